@@ -1,0 +1,35 @@
+"""Serves grasps for a table scene."""
+
+from pathlib import Path
+
+import torch
+from robot_interfaces.srv import PlanGrasps
+
+from gdn_grasping.planner import GraspPlanner, Settings
+from gdn_grasping.weights import SHIPPED_WEIGHTS, Weights
+from robot_core.ros import geometry, messages, names
+from robot_core.ros.node import PickplayNode, run_node
+
+
+class GraspNode(PickplayNode):
+    def __init__(self) -> None:
+        super().__init__("grasp_planner")
+        # More threads than free cores make torch several times slower.
+        self._threads = self.setting("threads", 1)
+        weights = Weights.load(Path(self.setting("weights", str(SHIPPED_WEIGHTS))))
+        values = {name: self.setting(name, value) for name, value in Settings().as_plain().items()}
+        self._planner = GraspPlanner(weights, Settings.from_plain(values))
+        self._planner.warm_up()
+        self.serve(PlanGrasps, names.PLAN_GRASPS, self._plan)
+
+    def _plan(self, request: PlanGrasps.Request, response: PlanGrasps.Response) -> None:
+        torch.set_num_threads(self._threads)
+        failed = [geometry.from_pose(pose) for pose in request.failed]
+        plan = self._planner.plan(messages.from_scene(request.scene), failed, request.seed)
+        response.grasps = [messages.to_grasp(grasp) for grasp in plan.grasps]
+        response.causes = [str(cause) for cause in plan.rejected]
+        response.counts = list(plan.rejected.values())
+
+
+if __name__ == "__main__":
+    run_node(GraspNode)

@@ -1,0 +1,14 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>perception</name>
+  <version>0.1.0</version>
+  <description>From depth images to the table, its objects and the obstacles around it.</description>
+  <maintainer email="maintainers@pickplay.invalid">Pickplay maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <buildtool_depend>ament_cmake</buildtool_depend>
+  <buildtool_depend>ament_cmake_python</buildtool_depend>
+  <exec_depend>robot_core</exec_depend>
+
+  <export><build_type>ament_cmake</build_type></export>
+</package>

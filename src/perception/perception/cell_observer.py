@@ -1,0 +1,56 @@
+"""Perception in a known cell: without the robot's body, and with obstacles throughout its reach."""
+
+import numpy as np
+from roboplan import core
+
+from perception.cloud import thin, unproject
+from perception.observe import observe
+from perception.segmenters import Segmenter
+from perception.targets import no_such_id, single_out
+from robot_core.cell import Cell
+from robot_core.frames import Frame
+from robot_core.motion import Observation
+from robot_core.poses import Array, invert, transform
+from robot_core.robot_model import configuration, robot_scene
+from robot_core.scene import TableScene, Target
+
+BODY_PADDING_M = 0.03  # For noise, calibration error and the arm's simplified shapes.
+OBSTACLE_VOXEL_M = 0.008
+_TABLE_BAND_M = 0.012
+
+
+class CellObserver:
+    def __init__(self, cell: Cell, segmenter: Segmenter | None = None) -> None:
+        self._cell, self._segmenter = cell, segmenter
+        self._robot = robot_scene(cell)
+        options = core.RobotBodyFilterOptions(BODY_PADDING_M, num_threads=1)
+        self._body = core.RobotBodyFilter(self._robot, options)
+        self._last: TableScene | None = None
+
+    def observe(
+        self, frame: Frame, positions: Array, opening_m: float, target: Target | None = None
+    ) -> Observation:
+        """A target's `object_id` refers to the scene that this last returned."""
+        assert frame.base_from_camera is not None
+        joints = configuration(positions, opening_m)
+
+        def on_robot(points: Array) -> Array:
+            return np.asarray(self._body.computeMask(joints, points.astype(float)))
+
+        scene = observe(frame, self._segmenter, self._cell.may_pick, on_robot)
+        points = transform(frame.base_from_camera, unproject(frame))
+        heights = transform(invert(scene.base_from_table), points)[:, 2]
+        within_reach = (points**2).sum(axis=1) < self._cell.arm.reach_m**2
+        points = thin(points[(abs(heights) > _TABLE_BAND_M) & within_reach], OBSTACLE_VOXEL_M)
+        if target is not None:
+            scene = single_out(scene, frame, self._by_place(target))
+        self._last = scene
+        return Observation(scene, points[~on_robot(points)])
+
+    def _by_place(self, target: Target) -> Target:
+        """Ids can change from frame to frame, so an object is found again by where it was."""
+        if target.object_id is None or self._last is None:
+            return target
+        if target.object_id not in self._last.object_ids:
+            raise no_such_id(self._last, target.object_id)
+        return Target(point=self._last.anchor_of(target.object_id))

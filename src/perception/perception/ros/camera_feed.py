@@ -1,0 +1,110 @@
+"""A depth camera's topics as frames."""
+
+import threading
+import time
+from collections import deque
+from typing import Any
+
+import numpy as np
+from rclpy.qos import qos_profile_sensor_data
+from rclpy.serialization import deserialize_message
+from sensor_msgs.msg import CameraInfo, Image
+
+from robot_core.cell import DepthCamera
+from robot_core.errors import Code, InputError, PerceptionError, RobotError
+from robot_core.frames import Frame, depth_in_metres
+from robot_core.poses import Array
+from robot_core.ros import geometry
+from robot_core.ros.node import PickplayNode
+from robot_core.ros.transforms import StaticTransforms
+
+TIMEOUT_S = 3.0  # By the node's clock,
+_WALL_TIMEOUT_S = 30.0  # or by the wall's if that has stopped.
+_PAIRING_S = 0.02  # Under a frame's time at 30 Hz.
+_COLOR_PATIENCE_S = 0.5
+_DEPTH_UNITS_M = {"16UC1": 0.001, "mono16": 0.001, "32FC1": 1.0}
+
+
+class CameraFeed:
+    def __init__(self, node: PickplayNode, camera: DepthCamera, base_frame: str) -> None:
+        self._node, self._camera, self._base_frame = node, camera, base_frame
+        self._transforms = StaticTransforms(node)
+        self._info: CameraInfo | None = None
+        self._listening = False
+        self._arrived = threading.Event()
+        self._depths: deque[Image] = deque(maxlen=8)
+        self._colors: deque[Image] = deque(maxlen=8)
+        node.create_subscription(
+            CameraInfo, camera.info_topic, self._receive_info, qos_profile_sensor_data
+        )
+        self._subscribe(camera.depth_topic, self._depths)
+        if camera.color_topic:
+            self._subscribe(camera.color_topic, self._colors)
+
+    def next_frame(self) -> tuple[Frame, float]:
+        """The first frame that is taken from now on, and its time."""
+        self._listening = True
+        try:
+            depth, color = self._await_images()
+        finally:
+            self._listening = False
+            self._depths.clear()
+            self._colors.clear()
+        try:
+            return self._decode(depth, color), _stamp(depth)
+        except InputError as error:
+            raise PerceptionError(f"bad frame on {self._camera.depth_topic}: {error}") from None
+
+    def _subscribe(self, topic: str, queue: deque[Image]) -> None:
+        def receive(raw: bytes) -> None:
+            # Most frames are never looked at, so they are not decoded either.
+            if self._listening:
+                queue.append(deserialize_message(raw, Image))
+                self._arrived.set()
+
+        self._node.create_subscription(Image, topic, receive, qos_profile_sensor_data, raw=True)
+
+    def _receive_info(self, info: CameraInfo) -> None:
+        self._info = info
+
+    def _await_images(self) -> tuple[Image, Image | None]:
+        asked, deadline = self._node.now(), time.monotonic() + _WALL_TIMEOUT_S
+        while time.monotonic() < deadline and not self._node.stopping.is_set():
+            self._arrived.wait(0.02)
+            self._arrived.clear()
+            asked = asked or self._node.now()  # A simulated clock reads 0 until its first tick.
+            fresh = [depth for depth in list(self._depths) if _stamp(depth) >= asked]
+            waited = self._node.now() - asked
+            if fresh and self._info is not None:
+                for depth in reversed(fresh):
+                    for color in list(self._colors):
+                        if abs(_stamp(color) - _stamp(depth)) < _PAIRING_S:
+                            return depth, color
+                # Depth alone is enough to grasp by.
+                if not self._camera.color_topic or waited > _COLOR_PATIENCE_S:
+                    return fresh[-1], None
+            if waited > TIMEOUT_S:
+                break
+        silent = self._camera.info_topic if self._info is None else self._camera.depth_topic
+        raise RobotError(Code.CAMERA_TIMEOUT, f"nothing new came on {silent} for {TIMEOUT_S:g} s")
+
+    def _decode(self, depth: Image, color: Image | None) -> Frame:
+        if depth.encoding not in _DEPTH_UNITS_M:
+            raise InputError(f"depth must be 16UC1 or 32FC1, not {depth.encoding!r}")
+        return Frame(
+            depth_in_metres(geometry.from_image(depth), _DEPTH_UNITS_M[depth.encoding]),
+            geometry.from_camera_info(self._info),
+            None if color is None else _rgb(color),
+            self._transforms.lookup(self._base_frame, depth.header.frame_id),
+        )
+
+
+def _stamp(message: Any) -> float:
+    return geometry.seconds(message.header.stamp)
+
+
+def _rgb(image: Image) -> Array:
+    pixels = geometry.from_image(image)
+    if pixels.ndim == 2:
+        return np.repeat(pixels[..., None], 3, axis=2)
+    return pixels[..., 2::-1] if image.encoding.startswith("bgr") else pixels[..., :3]

@@ -1,0 +1,95 @@
+"""Single out the one object that a caller means, also where it touches others."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from robot_core.errors import Code, InputError, RobotError
+from robot_core.frames import Frame
+from robot_core.poses import Array, invert, transform, unit
+from robot_core.scene import OBSTACLE, TableScene, Target
+
+TARGET_ID = 1
+_MAX_POINT_GAP_M, _MAX_PIXEL_GAP_M = 0.05, 0.008
+_MIN_POINTS = 12
+_NEIGHBOURS, _LINK_M = 14, 0.009
+_MAX_HOLLOW = 0.12  # Radians between neighbouring normals, on average.
+
+
+def single_out(scene: TableScene, frame: Frame, target: Target) -> TableScene:
+    """The scene with the target as its only object. The others become obstacles."""
+    pickable = scene.labels != OBSTACLE
+    if target.object_id is not None:
+        if target.object_id not in scene.object_ids:
+            raise no_such_id(scene, target.object_id)
+        chosen, why = scene.labels == target.object_id, ""
+    elif target.point is not None:
+        spot = transform(invert(scene.base_from_table), target.point[None])
+        gaps = np.linalg.norm(scene.points - spot, axis=1)
+        chosen = _part_at(scene, np.where(pickable, gaps, np.inf), _MAX_POINT_GAP_M)
+        why = f"there is no object near {np.round(target.point, 3).tolist()}"
+    else:
+        chosen = pickable & _in_image(scene, frame, target)
+        why = f"there is no object {f'at pixel {target.pixel}' if target.pixel else 'in the mask'}"
+    if chosen.sum() < _MIN_POINTS:
+        raise RobotError(Code.NO_OBJECT, "; ".join(filter(None, [why, scene.remark])))
+    return replace(scene, labels=np.where(chosen, TARGET_ID, OBSTACLE).astype(np.int32))
+
+
+def no_such_id(scene: TableScene, object_id: int) -> RobotError:
+    why = f"there is no object {object_id}; the ids are {scene.object_ids}"
+    return RobotError(Code.NO_OBJECT, why)
+
+
+def _in_image(scene: TableScene, frame: Frame, target: Target) -> Array:
+    camera, pose = frame.camera, frame.base_from_camera
+    camera_from_table = (np.eye(4) if pose is None else invert(pose)) @ scene.base_from_table
+    seen = transform(camera_from_table, scene.points)
+    if target.mask is not None:
+        if target.mask.shape != frame.depth.shape:
+            size = f"{camera.width}x{camera.height}"
+            raise InputError(f"the mask must have one channel and the depth image's size, {size}")
+        return np.asarray(target.mask[camera.pixels_of(seen)] != 0)
+    assert target.pixel is not None
+    if not (0 <= target.pixel[0] < camera.width and 0 <= target.pixel[1] < camera.height):
+        raise InputError(f"pixel {target.pixel} is outside the {camera.width}x{camera.height} image")
+    gaps = np.linalg.norm(camera.project(seen) - target.pixel, axis=1) * seen[:, 2] / camera.fx
+    return _part_at(scene, np.where(scene.labels != OBSTACLE, gaps, np.inf), _MAX_PIXEL_GAP_M)
+
+
+def _part_at(scene: TableScene, gaps: Array, max_gap_m: float) -> Array:
+    """The convex part around the point with the least gap."""
+    chosen = np.zeros(len(gaps), bool)
+    if len(gaps) and gaps.min() <= max_gap_m:
+        members = np.flatnonzero(scene.labels == scene.labels[gaps.argmin()])
+        parts = _convex_parts(scene.points[members], scene.viewpoint)
+        chosen[members] = parts == parts[gaps[members].argmin()]
+    return chosen
+
+
+def _convex_parts(points: Array, viewpoint: Array) -> Array:
+    """Number the parts that are left when a cloud is cut along its gaps and concave creases.
+
+    Objects that touch meet in a crease. A bowl's inside curves too gently to count as one.
+    """
+    tree = KDTree(points)
+    distances, near = tree.query(points, min(_NEIGHBOURS, len(points)))
+    means = points[near].mean(axis=1)
+    offsets = points[near] - means[:, None]
+    normals = np.linalg.eigh(offsets.transpose(0, 2, 1) @ offsets)[1][..., 0]
+    normals *= np.sign((normals * (viewpoint - points)).sum(axis=1, keepdims=True))
+    # Normals that lean together from point to point mean a hollow; noise averages out.
+    steps = unit(means[near] - means[:, None] + 1e-9)
+    leaning = ((normals[:, None] - normals[near]) * steps).sum(axis=2)[:, 1:].mean(axis=1)
+    smooth = leaning < _MAX_HOLLOW
+    linked = smooth[:, None] & smooth[near] & (distances < _LINK_M)
+    rows, columns = np.nonzero(linked)
+    graph = coo_array((np.ones(len(rows)), (rows, near[rows, columns])), (len(points),) * 2)
+    parts = connected_components(graph, directed=False)[1]
+    solid = np.bincount(parts)[parts] >= 3 * _MIN_POINTS
+    if not solid.any():
+        return np.zeros(len(points), int)
+    return np.asarray(parts[solid][KDTree(points[solid]).query(points)[1]])

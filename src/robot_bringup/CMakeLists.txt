@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.20)
+project(robot_bringup NONE)
+
+find_package(ament_cmake REQUIRED)
+ament_python_install_package(${PROJECT_NAME})
+install(PROGRAMS scripts/pickplay DESTINATION bin)
+ament_package()

@@ -1,0 +1,18 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>robot_bringup</name>
+  <version>0.1.0</version>
+  <description>Node graphs and the pickplay command.</description>
+  <maintainer email="maintainers@pickplay.invalid">Pickplay maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <buildtool_depend>ament_cmake</buildtool_depend>
+  <buildtool_depend>ament_cmake_python</buildtool_depend>
+  <exec_depend>gdn_grasping</exec_depend>
+  <exec_depend>perception</exec_depend>
+  <exec_depend>robot_core</exec_depend>
+  <exec_depend>robot_motion</exec_depend>
+  <exec_depend>robot_sim</exec_depend>
+
+  <export><build_type>ament_cmake</build_type></export>
+</package>

@@ -1,0 +1,1 @@
+"""Node graphs and the command line."""

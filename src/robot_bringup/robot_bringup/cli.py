@@ -1,0 +1,29 @@
+"""The `pickplay` command."""
+
+import os
+import sys
+
+from typer import Typer
+
+from robot_bringup.commands import demo
+from robot_core.errors import PickplayError
+
+app = Typer(
+    help="Grasp and drop unseen objects with a Franka arm.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(demo.demo)
+app.command("x")(demo.demo)
+
+
+def main() -> None:
+    # The work comes in small pieces, for which thread pools cost more than they give.
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(name, "1")
+    try:
+        app()
+    except (PickplayError, OSError) as error:
+        sys.exit(f"error: {error}")

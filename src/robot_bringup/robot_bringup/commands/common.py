@@ -1,0 +1,22 @@
+"""Options and output that the commands share."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+Json = Annotated[bool, Option("--json", help="Print only JSON, one object a line.")]
+Seed = Annotated[int, Option(min=0, max=2**31 - 1, help="Seed for all that is random.")]
+WeightsFile = Annotated[Path | None, Option("--weights", help="GDN weights, if not the shipped.")]
+CellFile = Annotated[Path | None, Option("--cell", help="A cell file, if not the default.")]
+Meshes = Annotated[Path | None, Option(help="A folder of meshes in metres (GLB, OBJ, PLY, STL, OFF).")]
+
+
+def say(progress: str) -> None:
+    print(progress, file=sys.stderr, flush=True)
+
+
+def emit(result: dict[str, Any], text: str, as_json: bool) -> None:
+    print(json.dumps(result) if as_json else text, flush=True)

@@ -1,0 +1,42 @@
+"""Which nodes run, with which parameters. Every way of starting the stack uses this list."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+
+type Parameter = bool | int | float | str
+
+
+@dataclass(frozen=True)
+class NodeSpec:
+    name: str
+    module: str
+    parameters: dict[str, Parameter] = field(default_factory=dict)
+
+    @property
+    def arguments(self) -> list[str]:
+        """For the Python interpreter. JSON keeps a string a string when ROS reads it as YAML."""
+        settings = [
+            f"{name}:={json.dumps(value, ensure_ascii=False)}"
+            for name, value in self.parameters.items()
+        ]
+        flags = [part for setting in settings for part in ("-p", setting)]
+        return ["-P", "-m", self.module, "--ros-args", *flags]
+
+
+def simulator(cell: Path, **settings: Parameter) -> NodeSpec:
+    return NodeSpec("simulator", "robot_sim.ros.node", {"cell": str(cell), **settings})
+
+
+def grasp_and_drop(cell: Path, simulated: bool, **grasp_settings: Parameter) -> list[NodeSpec]:
+    """Everything but the drivers, in the order in which the nodes should be stopped."""
+    in_cell: dict[str, Parameter] = {"cell": str(cell)}
+    # Only nodes that read the clock follow it: each tick costs every listener some time.
+    timed = in_cell | {"use_sim_time": simulated}
+    return [
+        NodeSpec("grasp_and_drop", "gdn_grasping.ros.task_node", in_cell),
+        NodeSpec("arm_commander", "robot_motion.ros.commander_node", timed),
+        NodeSpec("motion_planner", "robot_motion.ros.planner_node", in_cell),
+        NodeSpec("grasp_planner", "gdn_grasping.ros.grasp_node", grasp_settings),
+        NodeSpec("perception", "perception.ros.node", timed),
+    ]

@@ -1,0 +1,92 @@
+"""Run a list of nodes as child processes, in a ROS domain of their own on loopback."""
+
+import ctypes
+import fcntl
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from robot_bringup.graph import NodeSpec
+from robot_core.errors import Code, PickplayError, RobotError
+
+# Far from the ids that labs use, and clear of Linux's ephemeral ports.
+PRIVATE_DOMAINS = range(215, 232)
+_WAYS_OUT = (
+    "ROS_STATIC_PEERS",
+    "ROS_DISCOVERY_SERVER",
+    "ROS_LOCALHOST_ONLY",
+    "FASTRTPS_DEFAULT_PROFILES_FILE",
+    "FASTDDS_DEFAULT_PROFILES_FILE",
+)
+_STOP_S = 10.0
+_PR_SET_PDEATHSIG = 1
+
+
+@contextmanager
+def private_domain() -> Iterator[int]:
+    """Put this process and its children in an unused domain, where no real arm can hear them."""
+    before = dict(os.environ)
+    for domain in PRIVATE_DOMAINS:
+        if str(domain) == before.get("ROS_DOMAIN_ID"):
+            continue
+        path = Path(tempfile.gettempdir()) / f"pickplay-domain-{domain}.lock"
+        lock = os.open(path, os.O_RDONLY | (0 if path.exists() else os.O_CREAT), 0o444)
+        try:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                continue
+            for name in _WAYS_OUT:
+                os.environ.pop(name, None)
+            os.environ.update(ROS_DOMAIN_ID=str(domain), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
+            yield domain
+            return
+        finally:
+            os.close(lock)
+            os.environ.clear()
+            os.environ.update(before)
+    raise PickplayError(f"{len(PRIVATE_DOMAINS)} simulations are already running; end one first")
+
+
+class NodeProcesses:
+    """Starts the nodes on entry. On exit it stops them in the order given."""
+
+    def __init__(self, nodes: list[NodeSpec]) -> None:
+        self._nodes = nodes
+        self.children: dict[str, subprocess.Popen[bytes]] = {}
+
+    def __enter__(self) -> "NodeProcesses":
+        prctl = ctypes.CDLL(None).prctl
+        # The nodes share few cores, and idle worker threads would spin on them.
+        threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "LP_NUM_THREADS"), "1")
+        for node in self._nodes:
+            self.children[node.name] = subprocess.Popen(
+                [sys.executable, *node.arguments],
+                env=threads | os.environ,
+                stdin=subprocess.DEVNULL,
+                stdout=2,  # Standard output is kept for results.
+                # Ctrl-C reaches only us, so that the arm is stopped before its driver is.
+                start_new_session=True,
+                preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGTERM),
+            )
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for child in self.children.values():
+            child.terminate()
+            try:
+                child.wait(_STOP_S)
+            except subprocess.TimeoutExpired:
+                child.kill()
+                child.wait()
+
+    def raise_if_ended(self) -> None:
+        for name, child in self.children.items():
+            if (status := child.poll()) is not None:
+                code = Code.NODE_UNAVAILABLE if status else Code.STOPPED
+                raise RobotError(code, f"the {name} node ended with status {status}")

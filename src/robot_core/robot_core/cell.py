@@ -1,0 +1,95 @@
+"""The cell file: what stands around the arm."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from scipy.spatial.transform import Rotation
+
+from robot_core.errors import InputError, describe
+from robot_core.poses import Array, invert, make_pose, transform
+from robot_core.robot import ROBOTS, Robot
+
+DEFAULT_CELL = Path(__file__).with_name("config") / "cell.yaml"
+BOX_WALL_M = 0.008
+
+_Length = Annotated[float, Field(gt=0, le=20)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Box(_Section):
+    center: tuple[float, float, float]
+    size: tuple[_Length, _Length, _Length]
+    yaw: float = 0.0
+
+    @property
+    def pose(self) -> Array:
+        return make_pose(Rotation.from_euler("z", self.yaw).as_matrix(), self.center)
+
+    @property
+    def top(self) -> float:
+        return self.center[2] + self.size[2] / 2
+
+    def contains(self, points: Array, margin_m: float = 0.0) -> Array:
+        local = transform(invert(self.pose), points)
+        return np.asarray((abs(local) <= np.divide(self.size, 2) + margin_m).all(axis=1))
+
+    def shell(self) -> list["Box"]:
+        """The floor and four walls of an open box with this outside."""
+        panels = []
+        for axis, side in ((2, -1), (0, -1), (0, 1), (1, -1), (1, 1)):
+            size, offset = list(self.size), np.zeros((1, 3))
+            size[axis], offset[0, axis] = BOX_WALL_M, side * (self.size[axis] - BOX_WALL_M) / 2
+            center = transform(self.pose, offset)[0].tolist()
+            panels.append(Box.model_validate({"center": center, "size": size, "yaw": self.yaw}))
+        return panels
+
+
+class DepthCamera(_Section):
+    color_topic: str | None = None
+    depth_topic: str
+    info_topic: str
+    position: tuple[float, float, float] = (1.14, 0.0, 0.72)
+    looks_at: tuple[float, float, float] = (0.48, 0.06, 0.05)
+
+
+class Cameras(_Section):
+    depth: DepthCamera
+
+
+class Cell(_Section):
+    format_version: Literal[1] = 1
+    robot: str = "fr3"
+    table: Box
+    box: Box
+    workspace: Box
+    keep_out: list[Box] = Field(default_factory=list)
+    hand_mounted: list[Box] = Field(default_factory=list)
+    speed: float = Field(default=0.2, gt=0, le=0.8)
+    cameras: Cameras
+
+    @property
+    def arm(self) -> Robot:
+        return ROBOTS[self.robot]
+
+    def may_pick(self, points: Array) -> Array:
+        """Which points are in the workspace, and not in or over the box."""
+        level = points * [1, 1, 0] + [0, 0, self.box.center[2]]
+        return np.asarray(self.workspace.contains(points) & ~self.box.contains(level, 0.02))
+
+
+def load_cell(path: Path = DEFAULT_CELL) -> Cell:
+    try:
+        cell = Cell.model_validate(yaml.safe_load(path.read_bytes()))
+    except ValidationError as error:
+        raise InputError(f"{path}: {describe(error)}") from None
+    except (OSError, yaml.YAMLError) as error:
+        raise InputError(f"{path} cannot be read: {error}") from None
+    if cell.robot not in ROBOTS:
+        raise InputError(f"{path}: robot must be one of {', '.join(ROBOTS)}, not {cell.robot}")
+    return cell

@@ -1,0 +1,31 @@
+# The cell around the arm. Lengths are in metres and angles in radians, in the arm's base frame.
+format_version: 1
+robot: fr3
+
+# Its top is only a first guess: perception measures it in every frame.
+table: {center: [0.35, 0.0, -0.025], size: [1.3, 1.6, 0.05]}
+
+# The open box that objects are dropped into, by its outside.
+box: {center: [0.38, 0.52, 0.07], size: [0.46, 0.36, 0.14]}
+
+# Objects are picked only here. Obstacles count wherever they are.
+workspace: {center: [0.52, -0.07, 0.15], size: [0.56, 0.72, 0.9]}
+
+# Volumes that the arm must never enter, each with center, size and optionally yaw.
+keep_out:
+  - {center: [1.16, 0.0, 0.36], size: [0.14, 0.16, 0.8]}  # The camera on its stand.
+
+# Boxes around hardware that is mounted on the hand, in the frame of the tool centre point.
+hand_mounted: []
+
+# The share of the arm's speed limits that planned motions use, above 0 and at most 0.8.
+speed: 0.5
+
+cameras:
+  depth:
+    color_topic: /rgb/image_raw
+    depth_topic: /depth_to_rgb/image_raw
+    info_topic: /depth_to_rgb/camera_info
+    # Where the simulator puts it. Nodes take the pose from /tf_static.
+    position: [1.14, 0.0, 0.72]
+    looks_at: [0.48, 0.06, 0.05]

@@ -1,0 +1,179 @@
+"""What every node needs: a clean start and end, and long requests that can be cancelled."""
+
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import rclpy
+from rclpy.action import ActionServer, CancelResponse
+from rclpy.action.server import ServerGoalHandle
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+from rclpy.task import Future
+from robot_interfaces.msg import Status
+
+from robot_core.cell import DEFAULT_CELL, Cell, load_cell
+from robot_core.errors import Code, PickplayError, RobotError
+
+_SHUTDOWN_S = 5.0
+
+
+class PickplayNode(Node):
+    """Callbacks run on one thread and must be brief. Long requests get a thread each."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.stopping = threading.Event()
+        self._concurrent = ReentrantCallbackGroup()
+        self._requests: set[threading.Thread] = set()
+
+    def setting[T](self, name: str, default: T) -> T:
+        value: T = self.declare_parameter(name, default).value
+        return value
+
+    def load_cell(self) -> Cell:
+        return load_cell(Path(self.setting("cell", str(DEFAULT_CELL))))
+
+    def now(self) -> float:
+        return float(self.get_clock().now().nanoseconds * 1e-9)
+
+    def work(self) -> None:
+        """Runs on the main thread until the node should end."""
+        self.stopping.wait()
+
+    def finish_requests(self) -> None:
+        self.stopping.set()
+        for thread in list(self._requests):
+            thread.join(_SHUTDOWN_S)
+
+    async def in_thread[T](self, function: Callable[[], T]) -> T:
+        future = Future()
+
+        def run() -> None:
+            try:
+                future.set_result(function())
+            except Exception as error:
+                future.set_exception(error)
+            self.executor.wake()
+            self._requests.discard(thread)
+
+        thread = threading.Thread(target=run, daemon=True)
+        self._requests.add(thread)
+        thread.start()
+        result: T = await future
+        return result
+
+    def serve(self, service_type: Any, name: str, answer: Callable[[Any, Any], None]) -> None:
+        """Serve requests one at a time. `answer` fills the response, or raises for its status."""
+        turn = threading.Lock()
+
+        def respond(request: Any, response: Any) -> Any:
+            with turn:
+                response.status = self._status_of(lambda: answer(request, response))
+            return response
+
+        async def callback(request: Any, response: Any) -> Any:
+            return await self.in_thread(lambda: respond(request, response))
+
+        self.create_service(service_type, name, callback, callback_group=self._concurrent)
+
+    def serve_action(
+        self, action_type: Any, name: str, carry_out: Callable[[ServerGoalHandle, Any], None]
+    ) -> None:
+        """Serve goals. `carry_out` fills the result, or raises for its status."""
+
+        async def execute(goal: ServerGoalHandle) -> Any:
+            result = action_type.Result()
+            result.status = await self.in_thread(
+                lambda: self._status_of(lambda: carry_out(goal, result))
+            )
+            end_goal(goal, result.status.code == Code.OK)
+            return result
+
+        self.action_server(action_type, name, execute)
+
+    def action_server(self, action_type: Any, name: str, execute: Any, **callbacks: Any) -> None:
+        ActionServer(
+            self,
+            action_type,
+            name,
+            execute,
+            callback_group=self._concurrent,
+            cancel_callback=lambda _: CancelResponse.ACCEPT,
+            result_timeout=60,
+            **callbacks,
+        )
+
+    def raise_if_ended(self, goal: ServerGoalHandle) -> None:
+        if goal.is_cancel_requested:
+            raise RobotError(Code.CANCELLED, "the goal was cancelled")
+        if self.stopping.is_set():
+            raise RobotError(Code.STOPPED, f"{self.get_name()} is shutting down")
+
+    def _status_of(self, function: Callable[[], None]) -> Status:
+        try:
+            function()
+        except PickplayError as error:
+            return Status(code=int(error.code), message=str(error))
+        except Exception as error:  # A fault of ours must not end the node.
+            self.get_logger().error(traceback.format_exc())
+            return Status(code=int(Code.INTERNAL_ERROR), message=repr(error))
+        return Status()
+
+
+def end_goal(goal: ServerGoalHandle, succeeded: bool) -> None:
+    if succeeded:
+        goal.succeed()
+    elif goal.is_cancel_requested:
+        goal.canceled()
+    else:
+        goal.abort()
+
+
+class Spinner:
+    """Runs a node's callbacks on a background thread, inside a `with` block."""
+
+    def __init__(self, node: Node) -> None:
+        self._node, self._done = node, threading.Event()
+        self._executor = SingleThreadedExecutor(context=node.context)
+        self._executor.add_node(node)
+        self._thread = threading.Thread(target=self._spin, daemon=True)
+
+    def __enter__(self) -> None:
+        self._thread.start()
+
+    def __exit__(self, *_: object) -> None:
+        self._done.set()
+        self._executor.wake()
+        self._thread.join()
+        self._node.destroy_node()
+
+    def _spin(self) -> None:
+        while not self._done.is_set():
+            try:
+                self._executor.spin_once(0.5)
+            except Exception:  # One bad message must not leave the node deaf.
+                self._node.get_logger().error(traceback.format_exc())
+
+
+def run_node(make: Callable[[], PickplayNode]) -> None:
+    """A node's `main`. On a signal, requests under way first get to brake and answer."""
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        node = make()
+    except PickplayError as error:
+        sys.exit(f"error: {error}")
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: node.stopping.set())
+    with Spinner(node):
+        try:
+            node.work()
+        finally:
+            node.finish_requests()
+    rclpy.shutdown()

@@ -1,0 +1,43 @@
+"""Fixed transforms between frames, from /tf_static."""
+
+import numpy as np
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from tf2_msgs.msg import TFMessage
+
+from robot_core.errors import Code, RobotError
+from robot_core.poses import Array, invert
+from robot_core.ros.geometry import from_transform
+
+TF_STATIC = "/tf_static"
+LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+class StaticTransforms:
+    def __init__(self, node: Node) -> None:
+        self._parents: dict[str, tuple[str, Array]] = {}
+        node.create_subscription(TFMessage, TF_STATIC, self._receive, LATCHED)
+
+    def lookup(self, target: str, source: str) -> Array:
+        """target_from_source."""
+        target_root, root_from_target = self._climb(target)
+        source_root, root_from_source = self._climb(source)
+        if target_root != source_root:
+            why = f"{TF_STATIC} does not join {source} to {target}; is the camera calibrated?"
+            raise RobotError(Code.NO_TRANSFORM, why)
+        return np.asarray(invert(root_from_target) @ root_from_source)
+
+    def _receive(self, message: TFMessage) -> None:
+        for link in message.transforms:
+            parent = link.header.frame_id
+            self._parents[link.child_frame_id] = parent, from_transform(link.transform)
+
+    def _climb(self, frame: str) -> tuple[str, Array]:
+        pose, seen = np.eye(4), set()
+        while frame in self._parents:
+            if frame in seen:
+                raise RobotError(Code.NO_TRANSFORM, f"{TF_STATIC} has a loop through {frame}")
+            seen.add(frame)
+            frame, step = self._parents[frame]
+            pose = step @ pose
+        return frame, pose

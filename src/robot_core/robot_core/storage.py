@@ -1,0 +1,55 @@
+"""Versioned safetensors files: the container for weights, training state and data sets."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from robot_core.errors import InputError
+from robot_core.poses import Array
+
+
+def write_arrays(
+    path: Path, kind: str, version: int, arrays: Mapping[str, Array], info: Mapping[str, Any]
+) -> None:
+    """Replace `path` in one step, so that a crash or a full disk leaves the old file whole."""
+    header = {"format": kind, "format_version": str(version), "info": json.dumps(info)}
+    content = save({name: np.asarray(a, order="C") for name, a in arrays.items()}, header)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(content)
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def read_arrays(path: Path, kind: str, version: int) -> tuple[dict[str, Array], dict[str, Any]]:
+    if not path.is_file():
+        raise InputError(f"{path} does not exist")
+    try:
+        with safe_open(path, "np") as file:
+            header = file.metadata() or {}
+            if header.get("format") != kind:
+                found = header.get("format", "something else")
+                raise InputError(f"{path} holds {found}, not {kind}")
+            if header.get("format_version") != str(version):
+                raise InputError(
+                    f"{path} has format version {header.get('format_version')}, and this release "
+                    f"reads version {version}; upgrade Pickplay"
+                )
+            names = file.keys()
+            return {name: file.get_tensor(name) for name in names}, json.loads(header["info"])
+    except SafetensorError as error:
+        raise InputError(f"{path} is cut short or is not a safetensors file: {error}") from None
+
+
+def cache_folder(name: str) -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pickplay" / name

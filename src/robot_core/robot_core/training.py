@@ -1,0 +1,180 @@
+"""The training loop for every model: progress, validation, curves, resume, CUDA and torchrun."""
+
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+import torch
+from rich.console import Console
+from rich.progress import Progress
+from torch import Tensor, distributed, nn
+from torch.utils.tensorboard import SummaryWriter
+
+from robot_core.compute import best_device, fast_precision
+from robot_core.errors import InputError, PickplayError
+from robot_core.poses import Array
+from robot_core.storage import read_arrays, write_arrays
+
+_KIND, _VERSION = "pickplay training state", 1
+_VALIDATION_BATCHES = 16
+
+
+class Objective(Protocol):
+    @property
+    def fingerprint(self) -> str:
+        """Changes with the data, so that a run is never resumed on other data."""
+        ...
+
+    def batch(self, rng: np.random.Generator, validation: bool) -> Sequence[Array]: ...
+
+    def loss(self, model: Callable[..., Tensor], batch: Sequence[Tensor]) -> Tensor: ...
+
+
+@dataclass(frozen=True)
+class Schedule:
+    steps: int
+    learning_rate: float = 2e-3
+    weight_decay: float = 0.02
+    seed: int = 0
+
+    def rate_at(self, step: int) -> float:
+        warm_up, cool_down = (step + 1) / 100, (1 - step / self.steps) / 0.7
+        return self.learning_rate * min(1.0, warm_up, cool_down)
+
+
+@contextmanager
+def process_group() -> Iterator[bool]:
+    """Join torchrun's other processes, if there are any. Yields whether this one leads."""
+    if "WORLD_SIZE" not in os.environ:
+        yield True
+        return
+    distributed.init_process_group("nccl" if best_device().type == "cuda" else "gloo")
+    try:
+        yield distributed.get_rank() == 0
+    finally:
+        distributed.destroy_process_group()
+
+
+def train(
+    model: nn.Module,
+    objective: Objective,
+    schedule: Schedule,
+    folder: Path,
+    save_every_s: float = 60.0,
+) -> float:
+    """Train in place, carrying on from any state in `folder`. Returns the validation loss."""
+    device = best_device()
+    rank = distributed.get_rank() if distributed.is_initialized() else 0
+    run = _Run(model.to(device), schedule, objective.fingerprint, folder / "state.safetensors")
+    first_step = run.resume()
+    shared: Callable[..., Tensor] = model
+    if distributed.is_initialized():
+        shared = nn.parallel.DistributedDataParallel(model)
+
+    def loss_of(network: Callable[..., Tensor], seed: list[int], validation: bool) -> Tensor:
+        arrays = objective.batch(np.random.default_rng(seed), validation)
+        with fast_precision(device):
+            return objective.loss(network, [torch.from_numpy(a).to(device) for a in arrays])
+
+    @torch.no_grad()
+    def validate() -> float:
+        model.eval()
+        losses = [loss_of(model, [n], True).item() for n in range(_VALIDATION_BATCHES)]
+        model.train()
+        return float(np.mean(losses))
+
+    console = Console(stderr=True, quiet=rank > 0)
+    curves = SummaryWriter(str(folder), purge_step=first_step + 1) if rank == 0 else None
+    losses, saved_at = [], time.monotonic()
+    with Progress(console=console) as progress:
+        bar = progress.add_task(folder.name, total=schedule.steps, completed=first_step)
+        for step in range(first_step + 1, schedule.steps + 1):
+            loss = loss_of(shared, [schedule.seed, rank, step], False)
+            if not loss.isfinite():
+                raise PickplayError(f"the loss became {loss.item()} at step {step}")
+            run.descend(loss, step - 1)
+            losses.append(loss.item())
+            progress.advance(bar)
+            if curves and (time.monotonic() - saved_at > save_every_s or step == schedule.steps):
+                run.save(step)
+                report = {"train": float(np.mean(losses)), "validation": validate()}
+                for name, value in report.items():
+                    curves.add_scalar(f"loss/{name}", value, step)
+                curves.flush()
+                summary = ", ".join(f"{name} loss {value:.4f}" for name, value in report.items())
+                console.print(f"{folder.name} step {step} of {schedule.steps}: {summary}")
+                losses, saved_at = [], time.monotonic()
+    if curves:
+        curves.close()
+    final_loss = validate()
+    model.cpu().eval()
+    return final_loss
+
+
+class _Run:
+    """A model with its optimisers, and the file that lets them carry on."""
+
+    def __init__(self, model: nn.Module, schedule: Schedule, data: str, path: Path) -> None:
+        self._model, self._schedule, self._path = model, schedule, path
+        self._settings = {**asdict(schedule), "data": data}
+        wide = [p for p in model.parameters() if p.ndim == 2 and min(p.shape) >= 64]
+        rest = [p for p in model.parameters() if p.ndim != 2 or min(p.shape) < 64]
+        self._optimisers: list[torch.optim.Optimizer] = [
+            torch.optim.AdamW(rest, betas=(0.9, 0.99), weight_decay=0, fused=True),
+            # Muon reaches Adam's loss in far fewer steps, which counts without a GPU.
+            torch.optim.Muon(
+                wide, weight_decay=schedule.weight_decay, adjust_lr_fn="match_rms_adamw"
+            ),
+        ]
+
+    def descend(self, loss: Tensor, step: int) -> None:
+        self._model.zero_grad()
+        loss.backward()
+        nn.utils.clip_grad_norm_(self._model.parameters(), 1.0)
+        for optimiser in self._optimisers:
+            optimiser.param_groups[0]["lr"] = self._schedule.rate_at(step)
+            optimiser.step()
+
+    def save(self, step: int) -> None:
+        tensors = {f"model/{name}": value for name, value in self._model.state_dict().items()}
+        for o, optimiser in enumerate(self._optimisers):
+            for index, moments in optimiser.state_dict()["state"].items():
+                tensors |= {f"{o}/{index}/{name}": value for name, value in moments.items()}
+        arrays = {name: tensor.cpu().numpy() for name, tensor in tensors.items()}
+        write_arrays(self._path, _KIND, _VERSION, arrays, {"step": step, **self._settings})
+
+    def resume(self) -> int:
+        """The number of steps already done."""
+        step = self._load() if self._path.exists() else 0
+        if distributed.is_initialized():
+            steps = [0] * distributed.get_world_size()
+            distributed.all_gather_object(steps, step)
+            if len(set(steps)) > 1:
+                raise InputError(f"to resume, every machine needs the same copy of {self._path}")
+        return step
+
+    def _load(self) -> int:
+        arrays, info = read_arrays(self._path, _KIND, _VERSION)
+        if changed := [key for key, value in self._settings.items() if info[key] != value]:
+            raise InputError(
+                f"{self._path.parent} holds a run with other {' and '.join(changed)}; "
+                "repeat its settings to resume it, or choose another folder"
+            )
+        weights = {}
+        states = [optimiser.state_dict() for optimiser in self._optimisers]
+        for key, array in arrays.items():
+            owner, name = key.split("/", 1)
+            if owner == "model":
+                weights[name] = torch.from_numpy(array)
+            else:
+                index, moment = name.split("/")
+                states[int(owner)]["state"].setdefault(int(index), {})[moment] = torch.tensor(array)
+        self._model.load_state_dict(weights)
+        for optimiser, state in zip(self._optimisers, states, strict=True):
+            optimiser.load_state_dict(state)
+        return int(info["step"])

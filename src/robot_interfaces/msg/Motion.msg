@@ -1,0 +1,3 @@
+# From rest to rest, with positions and velocities at every point.
+trajectory_msgs/JointTrajectory trajectory
+Surroundings surroundings

@@ -1,0 +1,1 @@
+"""Planning motions, and carrying them out safely."""

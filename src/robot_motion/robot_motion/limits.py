@@ -1,0 +1,62 @@
+"""The arm's limits, and timing for paths that keeps within them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from roboplan import core
+from scipy.interpolate import CubicSpline
+
+from robot_core.cell import Cell
+from robot_core.motion import Trajectory
+from robot_core.poses import Array
+
+SAMPLE_PERIOD_S = 0.02
+_MIN_DURATION_S = 0.2
+
+
+@dataclass(frozen=True)
+class Limits:
+    lower: Array
+    upper: Array
+    velocity: Array  # Already scaled by the cell's speed.
+    acceleration: Array  # For planned motions.
+    braking: Array  # The acceleration that the arm itself accepts.
+
+    @classmethod
+    def of(cls, cell: Cell, scene: core.Scene) -> "Limits":
+        arm = cell.arm
+        lower, upper = scene.getPositionLimitVectors(arm.group)
+        velocity = cell.speed * scene.getVelocityLimitVectors(arm.group)[1]
+        planning, braking = np.array(arm.planning_acceleration), np.array(arm.max_acceleration)
+        return cls(lower, upper, velocity, planning, braking)
+
+    def room(self, positions: Array) -> float:
+        """The least distance to a position limit, in radians."""
+        return float(np.minimum(positions - self.lower, self.upper - positions).min())
+
+
+def time_path(waypoints: Array, limits: Limits, min_duration_s: float = 0.0) -> Trajectory:
+    """From rest to rest along a smooth curve through evenly spaced waypoints.
+
+    Minimum-jerk timing is a little slower than the fastest, but does not make the arm ring.
+    """
+    waypoints = waypoints if len(waypoints) > 1 else np.repeat(waypoints, 2, axis=0)
+    curve = CubicSpline(np.linspace(0, 1, len(waypoints)), waypoints)
+
+    def sample(count: int) -> tuple[Array, Array, Array]:
+        t = np.linspace(0, 1, count)[:, None]
+        along = t[:, 0] ** 3 * (10 - 15 * t[:, 0] + 6 * t[:, 0] ** 2)
+        rate, change = 30 * (t * (1 - t)) ** 2, 60 * t * (1 - t) * (1 - 2 * t)
+        slope = curve(along, 1)
+        return curve(along), slope * rate, curve(along, 2) * rate**2 + slope * change
+
+    _, velocity, acceleration = sample(400)
+    duration = 1.03 * max(
+        (abs(velocity) / limits.velocity).max(),
+        np.sqrt((abs(acceleration) / limits.acceleration).max()),
+        min_duration_s,
+        _MIN_DURATION_S,
+    )
+    count = int(np.ceil(duration / SAMPLE_PERIOD_S)) + 1
+    positions, velocity, _ = sample(count)
+    return Trajectory(np.linspace(0, duration, count), positions, velocity / duration)

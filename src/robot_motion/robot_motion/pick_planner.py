@@ -1,0 +1,173 @@
+"""Whole motions for grasp-and-drop, on any motion planner. Nothing moves until all are planned."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+
+from robot_core.cell import Cell
+from robot_core.errors import Code, RobotError
+from robot_core.hand import APPROACH_M
+from robot_core.motion import Held, Motion, PickPlan, Surroundings, Trajectory
+from robot_core.poses import Array, transform
+from robot_core.scene import Grasp, TableScene
+from robot_motion import release
+from robot_motion.checks import MotionChecker
+from robot_motion.limits import time_path
+from robot_motion.planner import MotionPlanner
+
+LIFT_M, MAX_STANDOFF_M = 0.5, 0.25
+_APPROACH_SPEED_M_S, _LIFT_SPEED_M_S = 0.2, 0.5  # On average, at the arm's full speed.
+_TOUCH_M = 0.015  # Points this near an object's box count as the object.
+_HALF_TURN = np.diag([-1.0, -1, 1, 1])
+_UP = np.array([0, 0, 1.0])
+_RELEASE_TRIES = 24
+
+
+class PickPlanner:
+    def __init__(self, cell: Cell, planner: MotionPlanner) -> None:
+        self._cell, self._planner = cell, planner
+        self._checker = MotionChecker(cell)
+        self._home = np.array(cell.arm.home)
+
+    def pick(
+        self, start: Array, around: Surroundings, scene: TableScene, grasps: list[Grasp]
+    ) -> PickPlan:
+        """The motions for the first grasp that the arm can carry out to the end."""
+        splits: dict[int, Surroundings] = {}
+        for index, grasp in enumerate(grasps):
+            points = transform(scene.base_from_table, scene.points[scene.labels == grasp.object_id])
+            held = release.box_around(points, around.base_from_table, grasp.pose)
+            if grasp.object_id not in splits:
+                touched = release.inside(held, grasp.pose, around.obstacles, _TOUCH_M)
+                splits[grasp.object_id] = _split(around, touched)
+            near = replace(splits[grasp.object_id], opening=grasp.width)
+            for positions in self._grasp_positions(grasp.pose, near):
+                pose = self._planner.tcp_pose(positions)
+                held = release.box_around(points, around.base_from_table, pose)
+                if motions := self._pick_with(start, positions, near, held):
+                    return PickPlan(index, *motions)
+        raise RobotError(Code.UNREACHABLE, f"the arm can carry out none of {len(grasps)} grasps")
+
+    def deliver(self, start: Array, around: Surroundings) -> list[Motion]:
+        """Carry an object that is already in the hand to the box."""
+        # Without a better guess: a large box at the fingers.
+        held = around.held or Held(np.eye(4), np.full(3, 0.16))
+        touched = release.inside(held, self._planner.tcp_pose(start), around.obstacles, _TOUCH_M)
+        motions = self._carry(start, replace(_split(around, touched), held=held))
+        if not motions or not self._are_safe(motions):
+            raise RobotError(Code.UNREACHABLE, "no safe path takes the held object to the box")
+        return motions
+
+    def go_home(self, start: Array, around: Surroundings) -> list[Motion]:
+        """Back out from around whatever is at the fingers, then return."""
+        pose = self._planner.tcp_pose(start)
+        near = _split(around, np.linalg.norm(around.obstacles - pose[:3, 3], axis=1) < 0.12)
+        for direction, least_m in ((-pose[:3, 2], 0.08), (_UP, 0.08), (_UP, 0.0)):
+            out = self._back_out(start, direction, least_m, near)
+            if out is None or (corners := self._planner.path(out[-1], self._home, near)) is None:
+                continue
+            timed = self._straight(out, _LIFT_SPEED_M_S).then(self._through(corners))
+            if self._are_safe(motions := [Motion(timed, near)]):
+                return motions
+        raise RobotError(Code.UNREACHABLE, "no safe path leads to the home position")
+
+    def _grasp_positions(self, pose: Array, near: Surroundings) -> list[Array]:
+        """The hand is the same turned half round; the posture nearest to home comes first."""
+        found = [
+            positions
+            for turned in (pose, pose @ _HALF_TURN)
+            for positions in itertools.islice(self._planner.solutions(turned, self._home, near), 2)
+        ]
+        return sorted(found, key=lambda positions: float(np.linalg.norm(positions - self._home)))
+
+    def _pick_with(
+        self, start: Array, at_grasp: Array, near: Surroundings, held: Held
+    ) -> list[Motion] | None:
+        backwards = -self._planner.tcp_pose(at_grasp)[:3, 2]
+        out = self._back_out(at_grasp, backwards, APPROACH_M, near)
+        carry = None if out is None else self._carry(at_grasp, replace(near, held=held))
+        if out is None or not carry:
+            return None
+        if (corners := self._planner.path(start, out[-1], near)) is None:
+            return None
+        reach = Motion(self._through(corners), _nothing_touchable(near))
+        motions = [reach, Motion(self._straight(out[::-1], _APPROACH_SPEED_M_S), near), *carry]
+        return motions if self._are_safe(motions) else None
+
+    def _back_out(
+        self, start: Array, direction: Array, least_m: float, near: Surroundings
+    ) -> Array | None:
+        """A straight line of at least `least_m`, that ends where a fast move can start."""
+        line = self._planner.line(start, MAX_STANDOFF_M * direction, near)
+        for end, positions in enumerate(line):
+            far_enough = self._distance(start, positions) > least_m - 1e-3
+            if far_enough and self._planner.has_margin(positions, near):
+                return line[: end + 1]
+        return None
+
+    def _carry(self, start: Array, holding: Surroundings) -> list[Motion] | None:
+        """The lift and the transfer."""
+        lift = self._planner.line(start, LIFT_M * _UP, holding)
+        # The last stretch, at the edge of reach, is slow and gains little.
+        steps = abs(np.diff(lift, axis=0)).max(axis=1)
+        while len(lift) > 20 and steps[len(lift) - 2] > 2 * np.median(steps):
+            lift = lift[:-1]
+        # What was seen of the object may be a heap, of which the rest stays behind.
+        aloft = _nothing_touchable(holding)
+        if not self._planner.has_margin(lift[-1], holding):
+            aloft = holding = replace(holding, touchable=holding.touchable[:0])
+            if not self._planner.has_margin(lift[-1], holding):
+                return None
+        for over_box, sink_m in self._release_positions(lift[-1], holding):
+            if (corners := self._planner.path(lift[-1], over_box, holding)) is None:
+                continue
+            down = self._planner.line(over_box, -sink_m * _UP, holding)
+            while len(down) > 1 and not self._planner.has_margin(down[-1], holding):
+                down = down[:-1]
+            transfer = self._through(corners).then(self._straight(down, _LIFT_SPEED_M_S))
+            return [Motion(self._straight(lift, _LIFT_SPEED_M_S), holding), Motion(transfer, aloft)]
+        return None
+
+    def _release_positions(self, near: Array, around: Surroundings) -> Iterator[tuple[Array, float]]:
+        assert around.held is not None
+        pose = self._planner.tcp_pose(near)
+        options = release.release_poses(self._cell.box, around.held, pose, around.obstacles)
+        found = (
+            (positions, sink_m)
+            for goal, sink_m in options[:_RELEASE_TRIES]
+            for positions in itertools.islice(self._planner.solutions(goal, near, around), 1)
+            if self._planner.has_margin(positions, around)
+        )
+        return itertools.islice(found, 2)
+
+    def _distance(self, one: Array, other: Array) -> float:
+        gap = self._planner.tcp_pose(one)[:3, 3] - self._planner.tcp_pose(other)[:3, 3]
+        return float(np.linalg.norm(gap))
+
+    def _straight(self, line: Array, speed_m_s: float) -> Trajectory:
+        seconds = self._distance(line[0], line[-1]) / (speed_m_s * self._cell.speed)
+        return time_path(line, self._checker.limits, seconds)
+
+    def _through(self, corners: Array) -> Trajectory:
+        legs = (time_path(np.array(leg), self._checker.limits) for leg in itertools.pairwise(corners))
+        return reduce(Trajectory.then, legs)
+
+    def _are_safe(self, motions: list[Motion]) -> bool:
+        try:
+            for motion in motions:
+                self._checker.check(motion)
+        except RobotError:
+            return False
+        return True
+
+
+def _split(around: Surroundings, touchable: Array) -> Surroundings:
+    return replace(around, obstacles=around.obstacles[~touchable], touchable=around.obstacles[touchable])
+
+
+def _nothing_touchable(around: Surroundings) -> Surroundings:
+    everything = np.vstack([around.obstacles, around.touchable])
+    return replace(around, obstacles=everything, touchable=everything[:0])

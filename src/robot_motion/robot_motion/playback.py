@@ -1,0 +1,61 @@
+"""Feed a trajectory to the controller as short segments that each end at rest.
+
+If the segments stop coming, the arm brakes by itself. Braking only slows the clock along the
+trajectory, so the arm never leaves the path that was checked.
+"""
+
+import numpy as np
+
+from robot_core.motion import Trajectory
+from robot_core.poses import Array
+from robot_motion.limits import SAMPLE_PERIOD_S, Limits
+
+HORIZON_S = 0.18  # A segment starts to brake after this long.
+LEAD_S = 0.04  # A segment repeats the last for this long, to cover its own delivery.
+_MAX_RATE_CHANGE = 10.0
+
+
+class Playback:
+    def __init__(self, trajectory: Trajectory, limits: Limits, now: float) -> None:
+        self._trajectory = trajectory
+        times = np.linspace(0, trajectory.duration, 4 * len(trajectory.times))
+        spare = 0.9 * limits.braking - abs(trajectory.at(times, 2))
+        changes = spare / np.maximum(abs(trajectory.at(times, 1)), 1e-9)
+        self._rate_step = SAMPLE_PERIOD_S * min(changes.min(), _MAX_RATE_CHANGE)
+        # Rows of: the time, the time along the trajectory, and the rate of one to the other.
+        self._schedule = [(now, 0.0, 0.0)]
+
+    @property
+    def rests_at(self) -> float:
+        """When the last segment ends."""
+        return self._schedule[-1][0]
+
+    @property
+    def reaches_end(self) -> bool:
+        return self._schedule[-1][1] >= self._trajectory.duration
+
+    def commanded(self, time: float) -> Array:
+        times, along, _ = np.transpose(self._schedule)
+        return self._trajectory.at(float(np.interp(time, times, along)))
+
+    def segment(self, now: float, go_on: bool = True) -> tuple[float, Trajectory]:
+        """The next segment and the time of its first point; with `go_on` false, it only brakes."""
+        # A second of the past stays, to compare late joint states with.
+        rows = [row for row in self._schedule if now - 1 < row[0] <= now + LEAD_S]
+        if self.rests_at < now + LEAD_S:
+            rows = [row for row in rows if row[0] < now + LEAD_S - SAMPLE_PERIOD_S / 2]
+            rows.append((now + LEAD_S, self._schedule[-1][1], 0.0))
+        first = max(sum(row[0] <= now for row in rows) - 1, 0)
+        time, along, rate = rows[-1]
+        while True:
+            speeding = go_on and time < now + HORIZON_S and along < self._trajectory.duration
+            following = min(rate + self._rate_step, 1) if speeding else max(rate - self._rate_step, 0)
+            time, along = time + SAMPLE_PERIOD_S, along + SAMPLE_PERIOD_S * (rate + following) / 2
+            rate = following if along < self._trajectory.duration else 0.0
+            rows.append((time, along, rate))
+            if rate == 0:
+                break
+        self._schedule = rows
+        times, alongs, rates = np.transpose(rows[first:])
+        velocities = self._trajectory.at(alongs, 1) * rates[:, None]
+        return times[0], Trajectory(times - times[0], self._trajectory.at(alongs), velocities)

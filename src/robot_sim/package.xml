@@ -1,0 +1,20 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>robot_sim</name>
+  <version>0.1.0</version>
+  <description>The cell in MuJoCo, as a driver; objects; grasp labels by physics.</description>
+  <maintainer email="maintainers@pickplay.invalid">Pickplay maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <buildtool_depend>ament_cmake</buildtool_depend>
+  <buildtool_depend>ament_cmake_python</buildtool_depend>
+  <exec_depend>robot_core</exec_depend>
+  <exec_depend>perception</exec_depend>
+  <exec_depend>robot_motion</exec_depend>
+  <exec_depend>control_msgs</exec_depend>
+  <exec_depend>franka_msgs</exec_depend>
+  <exec_depend>rosgraph_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
+
+  <export><build_type>ament_cmake</build_type></export>
+</package>

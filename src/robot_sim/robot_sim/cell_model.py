@@ -1,0 +1,65 @@
+"""The arm, the table, the box and the objects as one MuJoCo model."""
+
+import mujoco
+import numpy as np
+
+from robot_core.cell import Box, Cell
+from robot_core.robot_model import robot_urdf
+from robot_sim import world
+from robot_sim.rendering import CAMERA_NAME
+
+TIMESTEP_S, FRICTION = 0.002, 0.8
+# The gains of Franka's own trajectory controller, so that the arm lags and sags as a real one.
+STIFFNESS = np.array([600.0, 600, 600, 600, 250, 150, 50])
+DAMPING = np.array([30.0, 30, 30, 30, 10, 10, 5])
+_TABLE_HEIGHT_M = 0.75
+_WHITE, _DARK = (0.93, 0.93, 0.95, 1), (0.17, 0.17, 0.19, 1)
+
+
+def build_model(cell: Cell, items: list[world.Item]) -> mujoco.MjModel:
+    """Its first joints and actuators are the arm's, then the two fingers'."""
+    spec = mujoco.MjSpec.from_string(robot_urdf(cell))
+    spec.compiler.fusestatic = spec.compiler.discardvisual = False
+    world.set_physics(spec, TIMESTEP_S, FRICTION)
+    _equip_arm(spec, cell)
+    _furnish(spec, cell)
+    world.add_items(spec, items)
+    return spec.compile()
+
+
+def _equip_arm(spec: mujoco.MjSpec, cell: Cell) -> None:
+    arm, contact = cell.arm, spec.default.geom
+    for body in spec.bodies[1:]:
+        body.gravcomp = 1
+        for geom in body.geoms:
+            geom.rgba = _DARK if "finger" in body.name or body.name.endswith("0") else _WHITE
+            geom.condim, geom.friction = contact.condim, contact.friction
+            geom.solref, geom.solimp = contact.solref, contact.solimp
+            geom.conaffinity = 0  # The links' shapes overlap at the joints.
+    for name, stiffness, damping in zip(arm.joints, STIFFNESS, DAMPING, strict=True):
+        joint = spec.joint(name)
+        joint.armature, joint.frictionloss = 0.1, 0.0  # The real arm compensates its friction.
+        world.add_servo(spec, name, stiffness, joint.actfrcrange[1], damping)
+    for name in arm.finger_joints:
+        world.drive_finger(spec, spec.joint(name))
+    for equality in list(spec.equalities):
+        spec.delete(equality)
+    world.couple_fingers(spec, *arm.finger_joints)
+
+
+def _furnish(spec: mujoco.MjSpec, cell: Cell) -> None:
+    room = spec.worldbody
+    room.add_camera(name=CAMERA_NAME)
+    room.add_light(pos=[0.8, -0.6, 2], dir=[-0.2, 0.3, -1], diffuse=[0.5] * 3, castshadow=False)
+    spec.visual.headlight.ambient, spec.visual.headlight.diffuse = [0.25] * 3, [0.4] * 3
+    floor = [0, 0, cell.table.top - _TABLE_HEIGHT_M]
+    room.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[9, 9, 1], pos=floor, rgba=[0.7, 0.73, 0.78, 1])
+
+    def add(box: Box, rgba: tuple[float, ...]) -> None:
+        turn = [np.cos(box.yaw / 2), 0, 0, np.sin(box.yaw / 2)]
+        half = np.divide(box.size, 2)
+        room.add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, pos=box.center, size=half, quat=turn, rgba=rgba)
+
+    add(cell.table, (0.72, 0.6, 0.46, 1))
+    for panel in cell.box.shell():
+        add(panel, (0.2, 0.38, 0.62, 1))
