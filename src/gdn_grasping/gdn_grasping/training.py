@@ -21,16 +21,26 @@ class Part(StrEnum):
     SCORER = "scorer"
 
 
+# The scorer has only one bit to learn from each trial, and soon learns those by heart.
+_WEIGHT_DECAY = {Part.DENOISER: 0.02, Part.SCORER: 0.1}
+
+
 def train_gdn(
-    data: list[Path], folder: Path, schedules: dict[Part, Schedule], start: Path | None = None
+    data: list[Path],
+    folder: Path,
+    steps: dict[Part, int],
+    start: Path | None = None,
+    learning_rate: float = 2e-3,
+    seed: int = 0,
 ) -> dict[Part, float]:
-    """Train each scheduled part, from `start` or from nothing. Returns the validation losses."""
-    torch.manual_seed(0)
+    """Train each part that has steps, from `start` or from nothing. Returns the validation losses."""
+    torch.manual_seed(seed)
     weights = Weights.load(start) if start else Weights(Denoiser(NetworkSize()))
     examples = load_examples(data)
     losses = {}
     with process_group() as leader:
-        for part, schedule in schedules.items():
+        for part in (part for part, count in steps.items() if count):
+            schedule = Schedule(steps[part], learning_rate, _WEIGHT_DECAY[part], seed)
             network: torch.nn.Module = weights.denoiser
             objective: Objective
             if part == Part.DENOISER:

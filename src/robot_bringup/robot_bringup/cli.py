@@ -5,7 +5,7 @@ import sys
 
 from typer import Typer
 
-from robot_bringup.commands import demo
+from robot_bringup.commands import data, demo, grasp, train
 from robot_core.errors import PickplayError
 
 app = Typer(
@@ -16,7 +16,9 @@ app = Typer(
     rich_markup_mode=None,
 )
 app.command()(demo.demo)
-app.command("x")(demo.demo)
+app.command()(grasp.grasp)
+app.add_typer(data.app, name="data")
+app.add_typer(train.app, name="train")
 
 
 def main() -> None:

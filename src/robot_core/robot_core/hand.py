@@ -8,6 +8,7 @@ from numba import njit
 from robot_core.poses import Array
 
 MAX_OPENING_M = 0.08
+TCP_OFFSET_M = 0.1034  # From the hand's own frame, along z.
 APPROACH_M = 0.10
 PAD_HALF_WIDTH_M = 0.00875
 FINGERTIP_Z_M = 0.0095

@@ -7,6 +7,7 @@ import xacro
 from roboplan import core, example_models
 
 from robot_core.cell import Cell
+from robot_core.hand import TCP_OFFSET_M
 from robot_core.poses import Array
 
 
@@ -20,9 +21,10 @@ def robot_urdf(cell: Cell) -> str:
     for link in root.iter("link"):
         for visual in link.findall("visual"):
             link.remove(visual)
-        for box in cell.hand_mounted if link.get("name") == cell.arm.tcp_frame else []:
+        for box in cell.hand_mounted if link.get("name") == cell.arm.hand_links[0] else []:
             collision = ElementTree.SubElement(link, "collision")
-            xyz, size = (" ".join(map(str, numbers)) for numbers in (box.center, box.size))
+            centre = np.add(box.center, [0, 0, TCP_OFFSET_M])
+            xyz, size = (" ".join(map(str, numbers)) for numbers in (centre, box.size))
             ElementTree.SubElement(collision, "origin", xyz=xyz, rpy=f"0 0 {box.yaw}")
             ElementTree.SubElement(ElementTree.SubElement(collision, "geometry"), "box", size=size)
     return ElementTree.tostring(root, encoding="unicode")
@@ -33,9 +35,6 @@ def robot_scene(cell: Cell) -> core.Scene:
     arm = cell.arm
     scene = core.Scene(arm.prefix, core.loadUrdfSceneDescriptionFromXml(robot_urdf(cell)))
     scene.importSrdf((example_models.get_package_models_dir() / arm.srdf).read_text())
-    if cell.hand_mounted:
-        neighbours = [*arm.hand_links, f"{arm.prefix}_link7"]
-        scene.setCollisions([(arm.tcp_frame, link) for link in neighbours], False)
     return scene
 
 

@@ -39,7 +39,7 @@ def label_scene(seed: int, meshes: Sequence[Shape], propose: Proposer | None) ->
     items = [world.Item(_any_shape(meshes, rng), rng.uniform(250, 800)) for _ in range(count)]
     bench = FloatingHand(items, friction=rng.uniform(0.55, 0.9))
     bench.scatter(rng, spread_m=0.02 * count)
-    views = _photograph(bench, rng)
+    views = photograph(bench, rng)
 
     candidates: list[tuple[Array, float, int]] = []
     if propose is not None:
@@ -69,7 +69,8 @@ def _any_shape(meshes: Sequence[Shape], rng: np.random.Generator) -> Shape:
     return shape.stretched(np.exp(rng.normal(0, 0.07, 1)))
 
 
-def _photograph(bench: FloatingHand, rng: np.random.Generator) -> list[TableScene]:
+def photograph(bench: FloatingHand, rng: np.random.Generator) -> list[TableScene]:
+    """The scene as perception makes it out, through cameras of many kinds and places."""
     bodies = [world.body_pose(bench.data, f"item{i}") for i in range(len(bench.items))]
     centre = np.mean(bodies, axis=0)[:3, 3]
     eye, views = Eye(bench.model, *_IMAGE_SIZE), []

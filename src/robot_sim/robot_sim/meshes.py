@@ -32,14 +32,14 @@ def mesh_files(folder: Path) -> list[Path]:
     return files
 
 
-def load_shape(path: Path) -> Shape:
-    """Read a mesh in metres. Splitting it into convex parts takes seconds, so that is cached."""
+def load_shape(path: Path, scale: float = 1.0) -> Shape:
+    """Read a mesh that `scale` brings to metres. Its convex parts take seconds, and are cached."""
     if path.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES // 10**6} MB")
     digest = hashlib.sha256(path.read_bytes()).hexdigest()[:24]
-    cached = cache_folder("shapes") / f"{digest}.v{_VERSION}.safetensors"
+    cached = cache_folder("shapes") / f"{digest}-{scale:g}.v{_VERSION}.safetensors"
     if not cached.exists():
-        write_arrays(cached, _KIND, _VERSION, _prepare(path), {})
+        write_arrays(cached, _KIND, _VERSION, _prepare(path, scale), {})
     arrays = read_arrays(cached, _KIND, _VERSION)[0]
     hulls = [arrays[name] for name in sorted(arrays) if name.startswith("hull")]
     return Shape(path.stem, arrays["vertices"], arrays["faces"], hulls)
@@ -55,8 +55,8 @@ def read_mesh(path: Path) -> trimesh.Trimesh:
     return trimesh.Trimesh(loaded.vertices, loaded.faces)
 
 
-def _prepare(path: Path) -> dict[str, Array]:
-    mesh = read_mesh(path)
+def _prepare(path: Path, scale: float) -> dict[str, Array]:
+    mesh = read_mesh(path).apply_scale(scale)
     if not MIN_SIZE_M < mesh.extents.max() < MAX_SIZE_M:
         raise InputError(
             f"{path} is {mesh.extents.max():.3g} units long; meshes must be in metres, "

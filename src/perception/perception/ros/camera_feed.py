@@ -3,11 +3,12 @@
 import threading
 import time
 from collections import deque
+from functools import partial
 from typing import Any
 
 import numpy as np
-from rclpy.qos import qos_profile_sensor_data
-from rclpy.serialization import deserialize_message
+from rclpy.qos import ReliabilityPolicy, qos_profile_sensor_data
+from rclpy.subscription import Subscription
 from sensor_msgs.msg import CameraInfo, Image
 
 from robot_core.cell import DepthCamera
@@ -30,39 +31,49 @@ class CameraFeed:
         self._node, self._camera, self._base_frame = node, camera, base_frame
         self._transforms = StaticTransforms(node)
         self._info: CameraInfo | None = None
-        self._listening = False
         self._arrived = threading.Event()
         self._depths: deque[Image] = deque(maxlen=8)
         self._colors: deque[Image] = deque(maxlen=8)
+        self._queues = {camera.depth_topic: self._depths}
+        if camera.color_topic:
+            self._queues[camera.color_topic] = self._colors
+        self._subscriptions: dict[str, Subscription] = {}
         node.create_subscription(
             CameraInfo, camera.info_topic, self._receive_info, qos_profile_sensor_data
         )
-        self._subscribe(camera.depth_topic, self._depths)
-        if camera.color_topic:
-            self._subscribe(camera.color_topic, self._colors)
 
     def next_frame(self) -> tuple[Frame, float]:
-        """The first frame that is taken from now on, and its time."""
-        self._listening = True
+        """The first frame that is taken from now on, and its time.
+
+        Images are subscribed to only meanwhile: a stream of them costs more than all the rest.
+        """
         try:
             depth, color = self._await_images()
         finally:
-            self._listening = False
-            self._depths.clear()
-            self._colors.clear()
+            self._node.executor.create_task(self._unsubscribe)
         try:
             return self._decode(depth, color), _stamp(depth)
         except InputError as error:
             raise PerceptionError(f"bad frame on {self._camera.depth_topic}: {error}") from None
 
-    def _subscribe(self, topic: str, queue: deque[Image]) -> None:
-        def receive(raw: bytes) -> None:
-            # Most frames are never looked at, so they are not decoded either.
-            if self._listening:
-                queue.append(deserialize_message(raw, Image))
-                self._arrived.set()
+    def _subscribe(self) -> None:
+        """Reliably where the publishers allow it, as best effort loses most large images."""
+        for topic in self._queues.keys() - self._subscriptions.keys():
+            if publishers := self._node.get_publishers_info_by_topic(topic):
+                offers = {publisher.qos_profile.reliability for publisher in publishers}
+                qos = 2 if offers == {ReliabilityPolicy.RELIABLE} else qos_profile_sensor_data
+                receive = partial(self._receive, self._queues[topic])
+                self._subscriptions[topic] = self._node.create_subscription(Image, topic, receive, qos)
 
-        self._node.create_subscription(Image, topic, receive, qos_profile_sensor_data, raw=True)
+    def _unsubscribe(self) -> None:
+        while self._subscriptions:
+            self._node.destroy_subscription(self._subscriptions.popitem()[1])
+        for queue in self._queues.values():
+            queue.clear()
+
+    def _receive(self, queue: deque[Image], image: Image) -> None:
+        queue.append(image)
+        self._arrived.set()
 
     def _receive_info(self, info: CameraInfo) -> None:
         self._info = info
@@ -70,7 +81,8 @@ class CameraFeed:
     def _await_images(self) -> tuple[Image, Image | None]:
         asked, deadline = self._node.now(), time.monotonic() + _WALL_TIMEOUT_S
         while time.monotonic() < deadline and not self._node.stopping.is_set():
-            self._arrived.wait(0.02)
+            self._node.executor.create_task(self._subscribe)
+            self._arrived.wait(0.05)
             self._arrived.clear()
             asked = asked or self._node.now()  # A simulated clock reads 0 until its first tick.
             fresh = [depth for depth in list(self._depths) if _stamp(depth) >= asked]
