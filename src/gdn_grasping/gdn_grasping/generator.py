@@ -99,7 +99,9 @@ class GeneratorObjective:
         steps = 1 + (diffusion.STEPS * rng.random(len(rotations)) ** 1.4).astype(np.int64)
         anchors, corrections = diffusion.training_pair(clean, steps, rng)
         stored_anchors = stored_from_seen @ in_metres(anchors).reshape(*shape, 4, 4)
-        views = [hand_view(poses, t.cloud) for poses, t in zip(stored_anchors, targets, strict=True)]
+        views = [
+            hand_view(poses, t.cloud) for poses, t in zip(stored_anchors, targets, strict=True)
+        ]
         clouds = np.stack([target.cloud.partial_cloud() for target in targets])
         return (
             clouds @ (stored_from_seen[:, 0, :3, :3] / POSITION_UNIT_M).astype(np.float32),

@@ -26,7 +26,9 @@ def collision_guide(clouds: list[ObjectCloud]) -> Guide:
         shifts = []
         runs = in_metres(clean).reshape(len(clouds), -1, 4, 4)
         for poses, cloud, points in zip(runs, clouds, axes, strict=True):
-            away = (poses[:, :3, :3] @ _escapes(poses.astype(np.float32), points)[..., None])[..., 0]
+            away = (poses[:, :3, :3] @ _escapes(poses.astype(np.float32), points)[..., None])[
+                ..., 0
+            ]
             room = hand.table_clearance(cloud.table_from_object @ poses) - away[:, 2]
             away[:, 2] -= np.clip(TABLE_MARGIN_M - room, 0, _MAX_SHIFT_M)
             shifts.append(away)

@@ -91,7 +91,9 @@ def _depth_images(row: Array, local: Array, cells: Array, chosen: Array) -> None
     xs, ys, zs = local[0], local[1], local[2]
     for p in range(len(cells)):
         i, j = xs[p] * _F(1 / 0.0075) + _F(4), ys[p] * _F(200) + _F(12)
-        inside = (i >= 0) & (j >= 0) & (i < _F(8)) & (j < _F(24)) & (abs(zs[p] + _F(0.02)) < _F(0.06))
+        inside = (
+            (i >= 0) & (j >= 0) & (i < _F(8)) & (j < _F(24)) & (abs(zs[p] + _F(0.02)) < _F(0.06))
+        )
         cells[p] = np.int32(i) * 24 + np.int32(j) if inside else -1
     for n in range(_inside(cells, chosen)):
         p = chosen[n]

@@ -85,7 +85,9 @@ class GraspPlanner:
         """
         object_ids = scene.object_ids
         if not object_ids:
-            return GraspPlan([], reason="; ".join(filter(None, ["no object on the table", scene.remark])))
+            return GraspPlan(
+                [], reason="; ".join(filter(None, ["no object on the table", scene.remark]))
+            )
         rng = np.random.default_rng(seed)
         clouds = {i: ObjectCloud.cut_from(scene, i, rng) for i in object_ids}
         grasps: list[Grasp] = []

@@ -46,7 +46,9 @@ def _trials_of(example: Example) -> _Trials:
     # Where this view would open the hand less than the trial did, the trial says little.
     usable = candidates.valid & (candidates.widths > example.widths - 0.001)
     fits = candidates.fit_numbers()
-    fits[~example.from_this_view] = candidates[~example.from_this_view].fit_numbers(Origin.OTHER_VIEW)
+    fits[~example.from_this_view] = candidates[~example.from_this_view].fit_numbers(
+        Origin.OTHER_VIEW
+    )
     fits[example.from_mesh] = candidates[example.from_mesh].fit_numbers(Origin.MESH)
     weights = np.where(example.from_this_view, 2.0, 1.0)
     columns = example.poses, fits, example.held.astype(np.float32), weights

@@ -1,9 +1,12 @@
 """Perception in a known cell: without the robot's body, and with obstacles throughout its reach."""
 
+from dataclasses import replace
+
 import numpy as np
 from roboplan import core
 
 from perception.cloud import thin, unproject
+from perception.levelling import level
 from perception.observe import observe
 from perception.segmenters import Segmenter
 from perception.targets import no_such_id, single_out
@@ -11,7 +14,7 @@ from robot_core.cell import Cell
 from robot_core.frames import Frame
 from robot_core.motion import Observation
 from robot_core.poses import Array, invert, transform
-from robot_core.robot_model import configuration, robot_scene
+from robot_core.robot_model import RobotModel, configuration
 from robot_core.scene import TableScene, Target
 
 BODY_PADDING_M = 0.03  # For noise, calibration error and the arm's simplified shapes.
@@ -22,7 +25,7 @@ _TABLE_BAND_M = 0.012
 class CellObserver:
     def __init__(self, cell: Cell, segmenter: Segmenter | None = None) -> None:
         self._cell, self._segmenter = cell, segmenter
-        self._robot = robot_scene(cell)
+        self._robot = RobotModel(cell).new_scene()
         options = core.RobotBodyFilterOptions(BODY_PADDING_M, num_threads=1)
         self._body = core.RobotBodyFilter(self._robot, options)
         self._last: TableScene | None = None
@@ -42,6 +45,11 @@ class CellObserver:
         heights = transform(invert(scene.base_from_table), points)[:, 2]
         within_reach = (points**2).sum(axis=1) < self._cell.arm.reach_m**2
         points = thin(points[(abs(heights) > _TABLE_BAND_M) & within_reach], OBSTACLE_VOXEL_M)
+        if self._cell.table_is_level:
+            correction = level(frame.base_from_camera, scene.base_from_table, self._cell.table.top)
+            scene = replace(scene, base_from_table=correction @ scene.base_from_table)
+            frame = replace(frame, base_from_camera=correction @ frame.base_from_camera)
+            points = transform(correction, points)
         if target is not None:
             scene = single_out(scene, frame, self._by_place(target))
         self._last = scene

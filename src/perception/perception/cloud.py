@@ -36,7 +36,9 @@ def unproject(frame: Frame) -> Array:
 
 @njit(cache=True, fastmath=True, inline="always")
 def _on_ramp(one_side: float, centre: float, other_side: float, step: float) -> bool:
-    return 0 < min(one_side, other_side) < centre - step and max(one_side, other_side) > centre + step
+    return (
+        0 < min(one_side, other_side) < centre - step and max(one_side, other_side) > centre + step
+    )
 
 
 @njit(cache=True, fastmath=True)

@@ -55,7 +55,9 @@ def _in_image(scene: TableScene, frame: Frame, target: Target) -> Array:
         return np.asarray(target.mask[camera.pixels_of(seen)] != 0)
     assert target.pixel is not None
     if not (0 <= target.pixel[0] < camera.width and 0 <= target.pixel[1] < camera.height):
-        raise InputError(f"pixel {target.pixel} is outside the {camera.width}x{camera.height} image")
+        raise InputError(
+            f"pixel {target.pixel} is outside the {camera.width}x{camera.height} image"
+        )
     gaps = np.linalg.norm(camera.project(seen) - target.pixel, axis=1) * seen[:, 2] / camera.fx
     return _part_at(scene, np.where(scene.labels != OBSTACLE, gaps, np.inf), _MAX_PIXEL_GAP_M)
 

@@ -5,7 +5,7 @@ import sys
 
 from typer import Typer
 
-from robot_bringup.commands import data, demo, grasp, train
+from robot_bringup.commands import bench, data, demo, grasp, train
 from robot_core.errors import PickplayError
 
 app = Typer(
@@ -18,6 +18,7 @@ app = Typer(
 app.command()(demo.demo)
 app.command()(grasp.grasp)
 app.add_typer(data.app, name="data")
+app.add_typer(bench.app, name="bench")
 app.add_typer(train.app, name="train")
 
 

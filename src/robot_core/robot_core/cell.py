@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
-import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from ruamel.yaml import YAML, YAMLError
 from scipy.spatial.transform import Rotation
 
 from robot_core.errors import InputError, describe
@@ -66,6 +66,7 @@ class Cell(_Section):
     format_version: Literal[1] = 1
     robot: str = "fr3"
     table: Box
+    table_is_level: bool = False
     box: Box
     workspace: Box
     keep_out: list[Box] = Field(default_factory=list)
@@ -85,10 +86,10 @@ class Cell(_Section):
 
 def load_cell(path: Path = DEFAULT_CELL) -> Cell:
     try:
-        cell = Cell.model_validate(yaml.safe_load(path.read_bytes()))
+        cell = Cell.model_validate(YAML(typ="safe", pure=True).load(path))
     except ValidationError as error:
         raise InputError(f"{path}: {describe(error)}") from None
-    except (OSError, yaml.YAMLError) as error:
+    except (OSError, YAMLError) as error:
         raise InputError(f"{path} cannot be read: {error}") from None
     if cell.robot not in ROBOTS:
         raise InputError(f"{path}: robot must be one of {', '.join(ROBOTS)}, not {cell.robot}")

@@ -49,7 +49,7 @@ def _no_points() -> Array:
     return np.empty((0, 3), np.float32)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Surroundings:
     """What a motion must respect besides the fixed cell. Points are in the base frame."""
 

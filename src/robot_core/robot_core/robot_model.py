@@ -30,12 +30,17 @@ def robot_urdf(cell: Cell) -> str:
     return ElementTree.tostring(root, encoding="unicode")
 
 
-def robot_scene(cell: Cell) -> core.Scene:
-    """A roboplan scene that holds only the arm. Its configuration is `configuration(...)`."""
-    arm = cell.arm
-    scene = core.Scene(arm.prefix, core.loadUrdfSceneDescriptionFromXml(robot_urdf(cell)))
-    scene.importSrdf((example_models.get_package_models_dir() / arm.srdf).read_text())
-    return scene
+class RobotModel:
+    def __init__(self, cell: Cell) -> None:
+        self.cell = cell
+        self._description = core.loadUrdfSceneDescriptionFromXml(robot_urdf(cell))
+        self._srdf = (example_models.get_package_models_dir() / cell.arm.srdf).read_text()
+
+    def new_scene(self) -> core.Scene:
+        """A roboplan scene that holds only the arm. Its configuration is `configuration(...)`."""
+        scene = core.Scene(self.cell.arm.prefix, self._description)
+        scene.importSrdf(self._srdf)
+        return scene
 
 
 def configuration(positions: Array, opening_m: float) -> Array:

@@ -6,6 +6,7 @@ from robot_core.cell import Cell
 from robot_core.errors import Code, RobotError
 from robot_core.motion import Motion, Surroundings, Trajectory
 from robot_core.poses import Array
+from robot_core.robot_model import RobotModel
 from robot_motion.collision_world import CollisionWorld
 from robot_motion.limits import Limits
 
@@ -18,8 +19,8 @@ _ACCELERATION_SLACK = 1.25  # Interpolation ripples; the rest of the arm's limit
 
 class MotionChecker:
     def __init__(self, cell: Cell) -> None:
-        self.world = CollisionWorld(cell)
-        self.limits = Limits.of(cell, self.world.scene)
+        self._robot = RobotModel(cell)
+        self.limits = Limits.of(cell, self._robot.new_scene())
         self._joints = cell.arm.joints
 
     def check(self, motion: Motion) -> None:
@@ -37,9 +38,9 @@ class MotionChecker:
             if beyond.any():
                 sample, joint = np.argwhere(beyond)[0]
                 _refuse(f"{self._joints[joint]} passes its {name} limit at {times[sample]:.2f} s")
-        self.world.show(motion.surroundings)
+        world = CollisionWorld(self._robot, motion.surroundings)
         for sample in _spaced(positions):
-            if self.world.collides(positions[sample]):
+            if world.collides(positions[sample]):
                 _refuse(f"the arm would collide at {times[sample]:.2f} s")
 
     def _check_form(self, trajectory: Trajectory, around: Surroundings) -> None:
@@ -47,7 +48,13 @@ class MotionChecker:
         if len(times) < 2 or not trajectory.positions.shape == trajectory.velocities.shape == shape:
             _refuse("it needs two or more points, each with every joint's position and velocity")
         held = [] if around.held is None else [around.held.tcp_from_box, around.held.size]
-        numbers = [times, trajectory.positions, trajectory.velocities, around.base_from_table, *held]
+        numbers = [
+            times,
+            trajectory.positions,
+            trajectory.velocities,
+            around.base_from_table,
+            *held,
+        ]
         if not all(np.isfinite(n).all() for n in [*numbers, around.obstacles, around.touchable]):
             _refuse("it holds numbers that are not finite")
         if times[0] != 0 or (np.diff(times) <= 0).any() or times[-1] > MAX_DURATION_S:

@@ -1,16 +1,15 @@
 """The arm among the fixed cell and what the camera saw, for collision queries."""
 
 import itertools
-from collections.abc import Callable
-from typing import Any
+from functools import lru_cache
 
 import numpy as np
 from roboplan import core
 
 from robot_core.cell import Cell
-from robot_core.motion import Held, Surroundings
+from robot_core.motion import Surroundings
 from robot_core.poses import Array, invert, make_pose, rotation_with_z, transform
-from robot_core.robot_model import configuration, robot_scene
+from robot_core.robot_model import RobotModel, configuration
 
 FINE_VOXEL_M, COARSE_VOXEL_M = 0.006, 0.02
 _TABLE_SLACK_M = 0.002  # Grasps are planned to a millimetre above the measured plane.
@@ -20,43 +19,38 @@ _CORNERS = np.array(list(itertools.product((-1, 1), repeat=3)))
 
 
 class CollisionWorld:
-    def __init__(self, cell: Cell, margin_m: float = 0.0) -> None:
-        """With a margin, everything is grown by at least that much and nothing is touchable."""
-        self.scene = robot_scene(cell)
-        self._cell, self._margin_m = cell, margin_m
-        self._opening = 0.0
-        self._shown: dict[str, object] = {}
-        self._present: set[str] = set()
-        self._added: set[str] = set()
-        arm = cell.arm
-        self._hand = [*arm.hand_links, f"{arm.prefix}_link7"]
-        self._pedestal = [arm.base_frame, f"{arm.prefix}_link1"]
-        for n, box in enumerate([*cell.box.shell(), *cell.keep_out]):
-            self._add_box(f"fixed{n}", _WORLD, box.pose, np.array(box.size))
-        self._allow()
+    """Never changes once built: roboplan misses collisions after a shape has been removed."""
 
-    def show(self, surroundings: Surroundings) -> None:
-        """Replace the last surroundings. Parts that are the same objects are not rebuilt."""
-        self._opening = surroundings.opening
-        parts: dict[str, tuple[Any, Callable[[str, Any], None]]] = {
-            "table": (surroundings.base_from_table, self._add_table),
-            "obstacles": (surroundings.obstacles, self._add_points),
-            "touchable": (surroundings.touchable, self._add_points),
-            "held": (surroundings.held, self._add_held),
-        }
-        changed = [name for name in parts if self._shown.get(name) is not parts[name][0]]
-        # Removing comes first, as roboplan loses track of pairs that are added before a removal.
-        for name in self._present.intersection(changed):
-            self.scene.removeGeometry(name)
-            self._present.remove(name)
-        for name in changed:
-            part, add = parts[name]
-            self._shown[name] = part
-            if part is not None:
-                add(name, part)
-        if self._added:
-            self._allow()
-        self.scene.setJointPositions(self.full(np.array(self._cell.arm.home)))
+    def __init__(self, robot: RobotModel, around: Surroundings, margin_m: float = 0.0) -> None:
+        """With a margin, the scenery is grown by at least that much and nothing is touchable."""
+        self.scene, cell, arm = robot.new_scene(), robot.cell, robot.cell.arm
+        self._opening, self._margin_m = around.opening, margin_m
+        boxes = [(box.pose, box.size) for box in (*cell.box.shell(), *cell.keep_out)]
+        scenery = {f"fixed{n}": box for n, box in enumerate(boxes)}
+        scenery["table"] = _table_pose(cell, around.base_from_table), cell.table.size
+        for name, (pose, size) in scenery.items():
+            self._add_box(name, _WORLD, pose, np.add(size, 2 * margin_m))
+        clouds = {"obstacles": around.obstacles, "touchable": around.touchable}
+        present = [*scenery, *(name for name, points in clouds.items() if len(points))]
+        for name in clouds.keys() & present:
+            self._add_points(name, clouds[name])
+
+        home = self.full(np.array(arm.home))
+        if around.held is not None:
+            # roboplan places a shape relative to its frame's joint, so that joint is the parent.
+            joint = arm.joints[-1]
+            pose = self.scene.forwardKinematics(home, arm.tcp_frame, joint) @ around.held.tcp_from_box
+            self._add_box("held", joint, pose, around.held.size)
+        pedestal, wrist = [arm.base_frame, f"{arm.prefix}_link1"], f"{arm.prefix}_link7"
+        allowed = [*itertools.combinations(present, 2), *itertools.product(present, pedestal)]
+        touchable = [] if margin_m else [name for name in present if name == "touchable"]
+        allowed += itertools.product(touchable, arm.hand_links)
+        if around.held is not None:
+            # A held object starts on the table, and among the points that it was seen as.
+            friends = [*arm.hand_links, wrist, *touchable, *([] if margin_m else ["table"])]
+            allowed += [("held", friend) for friend in friends]
+        self.scene.setCollisions(allowed, False)
+        self.scene.setJointPositions(home)
 
     def full(self, positions: Array) -> Array:
         return configuration(positions, self._opening)
@@ -64,57 +58,32 @@ class CollisionWorld:
     def collides(self, positions: Array) -> bool:
         return bool(self.scene.hasCollisions(self.full(positions)))
 
-    def _allow(self) -> None:
-        """Switch off the pairs that must not count, for the parts added since the last call."""
-        scenery = self._present - {"held"}
-        pairs = [*itertools.combinations(scenery, 2), *itertools.product(scenery, self._pedestal)]
-        pairs += [("held", link) for link in self._hand]
-        if not self._margin_m:
-            pairs += [("touchable", link) for link in self._cell.arm.hand_links]
-            # A held object starts on the table, and among the points that it was seen as.
-            pairs += [("held", "table"), ("held", "touchable")]
-        absent = {"held", "table", "touchable"} - self._present
-        pairs = [pair for pair in pairs if self._added & set(pair) and absent.isdisjoint(pair)]
-        self.scene.setCollisions(pairs, False)
-        self._added.clear()
-
-    def _register(self, name: str) -> None:
-        self._present.add(name)
-        self._added.add(name)
-
     def _add_box(self, name: str, parent: str, pose: Array, size: Array) -> None:
-        grown = size + (0 if name == "held" else 2 * self._margin_m)
-        self.scene.addBoxGeometry(name, parent, core.Box(*grown), np.asfortranarray(pose), _GREY)
-        self._register(name)
-
-    def _add_held(self, name: str, held: Held) -> None:
-        # roboplan places a shape relative to its frame's joint, so that joint is the parent.
-        arm = self._cell.arm
-        home, joint = self.full(np.array(arm.home)), arm.joints[-1]
-        joint_from_tcp = self.scene.forwardKinematics(home, arm.tcp_frame, joint)
-        self._add_box(name, joint, joint_from_tcp @ held.tcp_from_box, held.size)
-
-    def _add_table(self, name: str, base_from_table: Array) -> None:
-        """The cell's table, moved onto the plane that the camera measured."""
-        table = self._cell.table
-        centre = transform(invert(base_from_table), np.array([table.center]))
-        centre[0, 2] = -table.size[2] / 2 - _TABLE_SLACK_M
-        turn = rotation_with_z(base_from_table[:3, 2], table.pose[:3, 1])
-        pose = make_pose(turn, transform(base_from_table, centre)[0])
-        self._add_box(name, _WORLD, pose, np.array(table.size))
+        self.scene.addBoxGeometry(name, parent, core.Box(*size), np.asfortranarray(pose), _GREY)
 
     def _add_points(self, name: str, points: Array) -> None:
-        if not len(points):
-            return
         voxel_m = COARSE_VOXEL_M if self._margin_m else FINE_VOXEL_M
         if self._margin_m:
             points = _voxel_centres(points, voxel_m / 2)
             points = (points[:, None] + self._margin_m * _CORNERS).reshape(-1, 3)
         centres = _voxel_centres(points, voxel_m)
-        boxes = np.hstack([centres, np.tile([voxel_m, 1.0, 0.5], (len(centres), 1))])
-        tree, origin = core.OcTree(list(boxes), voxel_m), np.eye(4, order="F")
-        self.scene.addOcTreeGeometry(name, _WORLD, tree, origin, _GREY)
-        self._register(name)
+        tree = _octree(centres.tobytes(), voxel_m)
+        self.scene.addOcTreeGeometry(name, _WORLD, tree, np.eye(4, order="F"), _GREY)
+
+
+@lru_cache(maxsize=8)
+def _octree(centres: bytes, voxel_m: float) -> core.OcTree:
+    points = np.frombuffer(centres).reshape(-1, 3)
+    boxes = np.hstack([points, np.tile([voxel_m, 1.0, 0.5], (len(points), 1))])
+    return core.OcTree(list(boxes), voxel_m)
+
+
+def _table_pose(cell: Cell, base_from_table: Array) -> Array:
+    """The cell's table, moved onto the plane that the camera measured."""
+    centre = transform(invert(base_from_table), np.array([cell.table.center]))
+    centre[0, 2] = -cell.table.size[2] / 2 - _TABLE_SLACK_M
+    turn = rotation_with_z(base_from_table[:3, 2], cell.table.pose[:3, 1])
+    return make_pose(turn, transform(base_from_table, centre)[0])
 
 
 def _voxel_centres(points: Array, voxel_m: float) -> Array:

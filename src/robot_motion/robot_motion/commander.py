@@ -69,7 +69,9 @@ class ArmCommander:
         at_setpoint = self._setpoint is not None and _gap(sample, self._setpoint) < ARRIVAL_RAD
         positions = self._setpoint if at_setpoint else None
         holding = self._gripping and sample.opening > EMPTY_OPENING_M
-        return ArmState(sample.positions if positions is None else positions, sample.opening, holding)
+        return ArmState(
+            sample.positions if positions is None else positions, sample.opening, holding
+        )
 
     def stop(self) -> None:
         """Brake the motion under way, if there is one. The hand keeps its grip."""
@@ -133,7 +135,9 @@ class ArmCommander:
             raise RobotError(Code.STOPPED, "the arm was told to stop")
         sample = self._fresh_sample()
         if (gap := _gap(sample, playback.commanded(sample.time))) > MAX_TRACKING_ERROR_RAD:
-            why = f"the arm is {gap:.2f} rad from its command; is it blocked, or the controller off?"
+            why = (
+                f"the arm is {gap:.2f} rad from its command; is it blocked, or the controller off?"
+            )
             raise RobotError(Code.TRACKING_ERROR, why)
         if carrying and sample.opening <= EMPTY_OPENING_M:
             raise RobotError(Code.DROPPED, "the object slipped out of the hand")

@@ -131,7 +131,9 @@ class PickPlanner:
             return [Motion(self._straight(lift, _LIFT_SPEED_M_S), holding), Motion(transfer, aloft)]
         return None
 
-    def _release_positions(self, near: Array, around: Surroundings) -> Iterator[tuple[Array, float]]:
+    def _release_positions(
+        self, near: Array, around: Surroundings
+    ) -> Iterator[tuple[Array, float]]:
         assert around.held is not None
         pose = self._planner.tcp_pose(near)
         options = release.release_poses(self._cell.box, around.held, pose, around.obstacles)
@@ -152,7 +154,9 @@ class PickPlanner:
         return time_path(line, self._checker.limits, seconds)
 
     def _through(self, corners: Array) -> Trajectory:
-        legs = (time_path(np.array(leg), self._checker.limits) for leg in itertools.pairwise(corners))
+        legs = (
+            time_path(np.array(leg), self._checker.limits) for leg in itertools.pairwise(corners)
+        )
         return reduce(Trajectory.then, legs)
 
     def _are_safe(self, motions: list[Motion]) -> bool:
@@ -165,7 +169,9 @@ class PickPlanner:
 
 
 def _split(around: Surroundings, touchable: Array) -> Surroundings:
-    return replace(around, obstacles=around.obstacles[~touchable], touchable=around.obstacles[touchable])
+    return replace(
+        around, obstacles=around.obstacles[~touchable], touchable=around.obstacles[touchable]
+    )
 
 
 def _nothing_touchable(around: Surroundings) -> Surroundings:

@@ -49,7 +49,9 @@ class Playback:
         time, along, rate = rows[-1]
         while True:
             speeding = go_on and time < now + HORIZON_S and along < self._trajectory.duration
-            following = min(rate + self._rate_step, 1) if speeding else max(rate - self._rate_step, 0)
+            following = (
+                min(rate + self._rate_step, 1) if speeding else max(rate - self._rate_step, 0)
+            )
             time, along = time + SAMPLE_PERIOD_S, along + SAMPLE_PERIOD_S * (rate + following) / 2
             rate = following if along < self._trajectory.duration else 0.0
             rows.append((time, along, rate))

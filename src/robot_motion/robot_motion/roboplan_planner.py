@@ -1,6 +1,7 @@
 """The embedded motion planner."""
 
 from collections.abc import Iterator
+from functools import lru_cache, partial
 
 import numpy as np
 from roboplan import core, rrt, simple_ik
@@ -8,7 +9,7 @@ from roboplan import core, rrt, simple_ik
 from robot_core.cell import Cell
 from robot_core.motion import Surroundings
 from robot_core.poses import Array, make_pose
-from robot_core.robot_model import configuration
+from robot_core.robot_model import RobotModel, configuration
 from robot_motion.collision_world import CollisionWorld
 from robot_motion.limits import Limits
 
@@ -25,8 +26,10 @@ _IK_SEEDS = 6
 class RoboplanPlanner:
     def __init__(self, cell: Cell) -> None:
         self._arm = cell.arm
-        self._exact, self._padded = CollisionWorld(cell), CollisionWorld(cell, MARGIN_M)
-        self._limits = Limits.of(cell, self._exact.scene)
+        robot = RobotModel(cell)
+        self._world = lru_cache(maxsize=8)(partial(CollisionWorld, robot))
+        self._kinematics = robot.new_scene()
+        self._limits = Limits.of(cell, self._kinematics)
         options = simple_ik.SimpleIkOptions(
             group_name=self._arm.group,
             max_iters=60,
@@ -37,8 +40,6 @@ class RoboplanPlanner:
             max_angular_error_norm=1e-4,
             check_collisions=False,
         )
-        # Solvers take a copy of the scene's shapes, so this one has a scene that never changes.
-        self._kinematics = CollisionWorld(cell).scene
         self._ik = simple_ik.SimpleIk(self._kinematics, options)
 
     def tcp_pose(self, positions: Array) -> Array:
@@ -53,11 +54,11 @@ class RoboplanPlanner:
         seeds = np.clip(facing + spread, self._limits.lower + 0.3, self._limits.upper - 0.3)
         for seed in seeds:
             found = self._solve(pose, seed)
-            if found is not None and self._is_free(self._exact, found, around):
+            if found is not None and not self._world(around, 0.0).collides(found):
                 yield found
 
     def has_margin(self, positions: Array, around: Surroundings) -> bool:
-        return self._is_free(self._padded, positions, around)
+        return not self._world(around, MARGIN_M).collides(positions)
 
     def line(self, start: Array, offset: Array, around: Surroundings) -> Array:
         origin, waypoints = self.tcp_pose(start), [start]
@@ -67,14 +68,14 @@ class RoboplanPlanner:
             if (
                 found is None
                 or abs(found - waypoints[-1]).max() > _MAX_LINE_STEP_RAD
-                or not self._is_free(self._exact, found, around)
+                or self._world(around, 0.0).collides(found)
             ):
                 break
             waypoints.append(found)
         return np.array(waypoints)
 
     def path(self, start: Array, goal: Array, around: Surroundings) -> Array | None:
-        world, group = self._padded, self._arm.group
+        world, group = self._world(around, MARGIN_M), self._arm.group
         if not (self.has_margin(start, around) and self.has_margin(goal, around)):
             return None
         ends = world.full(start), world.full(goal)
@@ -107,8 +108,3 @@ class RoboplanPlanner:
             return None
         positions = np.array(solution.positions)
         return positions if self._limits.room(positions) > JOINT_MARGIN_RAD else None
-
-    @staticmethod
-    def _is_free(world: CollisionWorld, positions: Array, around: Surroundings) -> bool:
-        world.show(around)
-        return not world.collides(positions)

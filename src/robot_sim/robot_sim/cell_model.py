@@ -50,15 +50,24 @@ def _equip_arm(spec: mujoco.MjSpec, cell: Cell) -> None:
 def _furnish(spec: mujoco.MjSpec, cell: Cell) -> None:
     room = spec.worldbody
     room.add_camera(name=CAMERA_NAME)
-    room.add_light(pos=[0.8, -0.6, 2], dir=[-0.2, 0.3, -1], diffuse=[0.5] * 3, castshadow=False)
-    spec.visual.headlight.ambient, spec.visual.headlight.diffuse = [0.25] * 3, [0.4] * 3
+    sun = mujoco.mjtLightType.mjLIGHT_DIRECTIONAL
+    room.add_light(
+        pos=[0.8, -0.6, 2], dir=[-0.2, 0.3, -1], diffuse=[0.45] * 3, type=sun, castshadow=False
+    )
+    spec.visual.headlight.ambient, spec.visual.headlight.diffuse = [0.4] * 3, [0.35] * 3
+    sky, gradient = mujoco.mjtTexture.mjTEXTURE_SKYBOX, mujoco.mjtBuiltin.mjBUILTIN_GRADIENT
+    spec.add_texture(type=sky, builtin=gradient, rgb1=[1] * 3, rgb2=[0.7] * 3, width=32, height=192)
     floor = [0, 0, cell.table.top - _TABLE_HEIGHT_M]
-    room.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[9, 9, 1], pos=floor, rgba=[0.7, 0.73, 0.78, 1])
+    room.add_geom(
+        type=mujoco.mjtGeom.mjGEOM_PLANE, size=[9, 9, 1], pos=floor, rgba=[0.7, 0.73, 0.78, 1]
+    )
 
     def add(box: Box, rgba: tuple[float, ...]) -> None:
         turn = [np.cos(box.yaw / 2), 0, 0, np.sin(box.yaw / 2)]
         half = np.divide(box.size, 2)
-        room.add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, pos=box.center, size=half, quat=turn, rgba=rgba)
+        room.add_geom(
+            type=mujoco.mjtGeom.mjGEOM_BOX, pos=box.center, size=half, quat=turn, rgba=rgba
+        )
 
     add(cell.table, (0.72, 0.6, 0.46, 1))
     for panel in cell.box.shell():

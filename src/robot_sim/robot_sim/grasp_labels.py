@@ -47,7 +47,7 @@ def label_scene(seed: int, meshes: Sequence[Shape], propose: Proposer | None) ->
             candidates += [(g.pose, g.width, v) for g in propose(view, TRIALS // VIEWS)]
     # Where a model finds nothing, it has most to learn from the true geometry.
     if len(candidates) < TRIALS // 2:
-        found = _from_geometry(bench, TRIALS - len(candidates), rng)
+        found = grasps_from_geometry(bench, TRIALS - len(candidates), rng)
         candidates += [(pose, width, FROM_MESH) for pose, width in found]
     held = [bench.attempt(_missed(pose, rng), w) == Outcome.HELD for pose, w, _ in candidates]
     return LabelledScene(
@@ -69,12 +69,14 @@ def _any_shape(meshes: Sequence[Shape], rng: np.random.Generator) -> Shape:
     return shape.stretched(np.exp(rng.normal(0, 0.07, 1)))
 
 
-def photograph(bench: FloatingHand, rng: np.random.Generator) -> list[TableScene]:
+def photograph(
+    bench: FloatingHand, rng: np.random.Generator, count: int = VIEWS
+) -> list[TableScene]:
     """The scene as perception makes it out, through cameras of many kinds and places."""
     bodies = [world.body_pose(bench.data, f"item{i}") for i in range(len(bench.items))]
     centre = np.mean(bodies, axis=0)[:3, 3]
     eye, views = Eye(bench.model, *_IMAGE_SIZE), []
-    for _ in range(VIEWS):
+    for _ in range(count):
         elevation = np.radians(rng.triangular(15, 45, 85))
         azimuth, distance = rng.uniform(0, 2 * np.pi), rng.triangular(0.4, 0.65, 1.6)
         across = np.cos(elevation) * np.array([np.cos(azimuth), np.sin(azimuth)])
@@ -96,9 +98,10 @@ def photograph(bench: FloatingHand, rng: np.random.Generator) -> list[TableScene
     return views
 
 
-def _from_geometry(
+def grasps_from_geometry(
     bench: FloatingHand, count: int, rng: np.random.Generator
 ) -> list[tuple[Array, float]]:
+    """Up to `count` antipodal poses and openings, on any of the items."""
     surfaces = []
     for i, item in enumerate(bench.items):
         pose = world.body_pose(bench.data, f"item{i}")

@@ -21,6 +21,7 @@ _GAP_M, _EDGE_M, _HEAP_SPREAD_M = 0.05, 0.12, 0.08
 
 class Layout(StrEnum):
     APART = "apart"  # Each stands by itself, as it was modelled.
+    TUMBLED = "tumbled"  # Each lies by itself, any way up.
     HEAP = "heap"  # Put down onto one another in the middle of the workspace.
 
 
@@ -28,15 +29,18 @@ def run_rng(seed: int) -> np.random.Generator:
     return np.random.default_rng([_STREAM, seed])
 
 
-def choose_items(count: int, meshes: Path | None, rng: np.random.Generator) -> list[world.Item]:
+def choose_items(
+    count: int, meshes: Path | None, layout: Layout, rng: np.random.Generator
+) -> list[world.Item]:
     """Shapes of the paper's categories, or meshes from a folder; all different while they last."""
     if not 0 <= count <= MAX_OBJECTS:
         raise InputError(f"the number of objects must be from 0 to {MAX_OBJECTS}")
     files = mesh_files(meshes) if meshes else []
-    order = np.resize(rng.permutation(len(files or procedural.PAPER_CATEGORIES)), count)
+    # In a heap a book falls flat, and is then wider than the hand from every side.
+    categories = [c for c in procedural.PAPER_CATEGORIES if c != "book" or layout != Layout.HEAP]
+    order = np.resize(rng.permutation(len(files or categories)), count)
     shapes = [
-        load_shape(files[i]) if files else procedural.make_shape(procedural.PAPER_CATEGORIES[i], rng)
-        for i in order
+        load_shape(files[i]) if files else procedural.make_shape(categories[i], rng) for i in order
     ]
     hues = (rng.random() + np.arange(count) * 0.382) % 1
     return [
@@ -55,7 +59,7 @@ def lay_out(
 ) -> None:
     taken = np.empty((0, 2))
     for i, item in enumerate(items):
-        turn = world.any_heading(rng)
+        turn = world.any_turn(rng) if layout == Layout.TUMBLED else world.any_heading(rng)
         if layout == Layout.HEAP:
             spot = cell.workspace.center[:2] + rng.uniform(-_HEAP_SPREAD_M, _HEAP_SPREAD_M, 2)
         else:

@@ -21,7 +21,9 @@ from robot_sim.trajectory_controller import TrajectoryController
 TICK_S = 0.004
 _PINHOLE = Camera.from_field_of_view(1280, 720, np.radians(59))
 # Like an Azure Kinect's colour camera at 720p.
-KINECT = Camera.from_matrix(_PINHOLE.matrix, 1280, 720, (0.09, -0.05, 0.0006, -0.0003, 0.015, 0, 0, 0))
+KINECT = Camera.from_matrix(
+    _PINHOLE.matrix, 1280, 720, (0.09, -0.05, 0.0006, -0.0003, 0.015, 0, 0, 0)
+)
 
 
 class SimulatedCell:
@@ -56,7 +58,9 @@ class SimulatedCell:
 
     @property
     def efforts(self) -> Array:
-        return np.array(self.data.qfrc_actuator[: self._joints] + self.data.qfrc_gravcomp[: self._joints])
+        return np.array(
+            self.data.qfrc_actuator[: self._joints] + self.data.qfrc_gravcomp[: self._joints]
+        )
 
     @property
     def opening(self) -> float:
@@ -75,17 +79,11 @@ class SimulatedCell:
     def photograph(self, with_color: bool = True) -> Frame:
         eye, (columns, rows) = self._eye, self._lens
         eye.aim(self.data, _PINHOLE, self.base_from_camera)
-        depth = self.noise.apply(cv2.remap(eye.depth(), columns, rows, cv2.INTER_NEAREST), self._rng)
+        depth = self.noise.apply(
+            cv2.remap(eye.depth(), columns, rows, cv2.INTER_NEAREST), self._rng
+        )
         color = cv2.remap(eye.color(), columns, rows, cv2.INTER_NEAREST) if with_color else None
         return Frame(depth, KINECT, color, self.base_from_camera)
-
-    def in_box(self) -> list[bool]:
-        """For evaluation only: which items lie in the box, or on the pile in it."""
-        box = self.cell.box
-        centres = np.reshape([self.data.body(f"item{i}").xipos for i in range(len(self.items))], (-1, 3))
-        above_floor = centres[:, 2] > box.top - box.size[2]
-        centres[:, 2] = box.center[2]
-        return list((box.contains(centres) & above_floor).tolist())
 
     def close(self) -> None:
         if "_eye" in vars(self):

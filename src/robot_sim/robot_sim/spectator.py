@@ -13,7 +13,7 @@ from robot_sim.simulated_cell import SimulatedCell
 
 FRAME_RATE = 25
 _CAMERA = Camera.from_field_of_view(960, 540, np.radians(42))
-_EYE, _FOCUS = np.array([1.62, -0.62, 0.98]), np.array([0.36, 0.1, 0.27])
+_EYE, _FOCUS = np.array([1.55, -0.55, 0.92]), np.array([0.36, 0.1, 0.3])
 
 
 class VideoRecorder:

@@ -63,7 +63,9 @@ class CameraFeed:
                 offers = {publisher.qos_profile.reliability for publisher in publishers}
                 qos = 2 if offers == {ReliabilityPolicy.RELIABLE} else qos_profile_sensor_data
                 receive = partial(self._receive, self._queues[topic])
-                self._subscriptions[topic] = self._node.create_subscription(Image, topic, receive, qos)
+                self._subscriptions[topic] = self._node.create_subscription(
+                    Image, topic, receive, qos
+                )
 
     def _unsubscribe(self) -> None:
         while self._subscriptions:

@@ -11,11 +11,14 @@ Json = Annotated[bool, Option("--json", help="Print only JSON, one object a line
 Seed = Annotated[int, Option(min=0, max=2**31 - 1, help="Seed for all that is random.")]
 WeightsFile = Annotated[Path | None, Option("--weights", help="GDN weights, if not the shipped.")]
 CellFile = Annotated[Path | None, Option("--cell", help="A cell file, if not the default.")]
-Meshes = Annotated[Path | None, Option(help="A folder of meshes in metres (GLB, OBJ, PLY, STL, OFF).")]
+Meshes = Annotated[
+    Path | None, Option(help="A folder of meshes in metres (GLB, OBJ, PLY, STL, OFF).")
+]
 SamplerName = Annotated[Literal["ddim", "ddpm"], Option(help="10 steps, or all 100.")]
 RankingName = Annotated[
     Literal["scorer", "random"], Option(help="By chance of success, or at random as in the paper.")
 ]
+Workers = Annotated[int | None, Option(min=1, help="Processes; by default one a core.")]
 Guidance = Annotated[bool, Option(help="Steer samples away from collisions.")]
 
 

@@ -22,7 +22,7 @@ def grasps(
         Path | None, Option(help="Try the grasps of these weights, and not antipodal ones.")
     ] = None,
     part: Annotated[str, Option(help="K/N makes only the K-th of N machines' shares.")] = "1/1",
-    workers: Annotated[int | None, Option(min=1, help="Processes; by default one a core.")] = None,
+    workers: common.Workers = None,
     seed: common.Seed = 0,
     as_json: common.Json = False,
 ) -> None:

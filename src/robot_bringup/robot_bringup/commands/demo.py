@@ -66,7 +66,9 @@ def demo(
         say(f"  {feedback.phase:<9}  ({feedback.dropped} dropped, {feedback.attempts} attempts)")
 
     with private_domain() as domain, NodeProcesses([*nodes, simulator]) as processes:
-        say(f"Starting {len(processes.children)} nodes in ROS domain {domain}, on this machine only.")
+        say(
+            f"Starting {len(processes.children)} nodes in ROS domain {domain}, on this machine only."
+        )
         with client_node() as node:
             operator = Operator(node)
             operator.await_graph(interrupt)
@@ -84,7 +86,9 @@ def demo(
         "failures": list(result.failures),
         "left": left,
     }
-    text = f"{report['in_box']} of {objects} objects are in the box, after {result.attempts} attempts."
+    text = (
+        f"{report['in_box']} of {objects} objects are in the box, after {result.attempts} attempts."
+    )
     if status != Code.OK:
         say(f"The goal ended with {status.name}: {result.status.message}")
     emit(report, text, as_json)

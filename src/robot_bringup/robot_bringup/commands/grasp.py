@@ -55,7 +55,9 @@ def grasp(
             frame = load_frame(folder)
             target = Target(object_id, pixel) if pixel or object_id is not None else None
             if mask:
-                target = Target(mask=np.asarray(read_image(mask, frame.camera).convert("RGB")).any(2))
+                target = Target(
+                    mask=np.asarray(read_image(mask, frame.camera).convert("RGB")).any(2)
+                )
             started = time.perf_counter()
             plan = plan_on_frame(planner, frame, target, workspace, seed)
         except PickplayError as error:

@@ -4,6 +4,9 @@ robot: fr3
 
 # Its top is only a first guess: perception measures it in every frame.
 table: {center: [0.35, 0.0, -0.025], size: [1.3, 1.6, 0.05]}
+# True if its top is parallel to the arm's base to a tenth of a degree, as when the arm is bolted
+# to it. A small tilt in what the camera sees is then corrected, as an error of calibration.
+table_is_level: true
 
 # The open box that objects are dropped into, by its outside.
 box: {center: [0.38, 0.52, 0.07], size: [0.46, 0.36, 0.14]}

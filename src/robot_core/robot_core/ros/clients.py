@@ -94,4 +94,6 @@ class ActionCaller(_Client):
                     self._node.executor.create_task(handle.cancel_goal_async)
                 cancelled = True
 
-        return self._exchange(handle.get_result_async, self._timeout_s, cancel_if_interrupted).result
+        return self._exchange(
+            handle.get_result_async, self._timeout_s, cancel_if_interrupted
+        ).result

@@ -77,6 +77,8 @@ class HandClient:
     def grip(self, force_n: float, speed_m_s: float) -> None:
         # Outside its tolerance the driver aborts and lets go, so any final width is allowed.
         anything = GraspEpsilon(inner=MAX_OPENING_M, outer=2 * MAX_OPENING_M)
-        result = self._grasp(Grasp.Goal(width=0.0, epsilon=anything, speed=speed_m_s, force=force_n))
+        result = self._grasp(
+            Grasp.Goal(width=0.0, epsilon=anything, speed=speed_m_s, force=force_n)
+        )
         if not result.success:
             raise RobotError(Code.HAND_FAILED, f"the hand did not close: {result.error}")

@@ -92,7 +92,10 @@ class ArmDriver:
                     return
                 desired, actual = sim.controller.desired[0], sim.positions
             feedback.header.stamp = to_time(sim.time)
-            feedback.desired.positions, feedback.actual.positions = desired.tolist(), actual.tolist()
+            feedback.desired.positions, feedback.actual.positions = (
+                desired.tolist(),
+                actual.tolist(),
+            )
             feedback.error.positions = (desired - actual).tolist()
             goal.publish_feedback(feedback)
             time.sleep(0.02)
@@ -100,7 +103,9 @@ class ArmDriver:
 
 def _command(trajectory: JointTrajectory) -> Command:
     points = [
-        Waypoint(seconds(p.time_from_start), *map(list, (p.positions, p.velocities, p.accelerations)))
+        Waypoint(
+            seconds(p.time_from_start), *map(list, (p.positions, p.velocities, p.accelerations))
+        )
         for p in trajectory.points
     ]
     return Command(list(trajectory.joint_names), points, seconds(trajectory.header.stamp))

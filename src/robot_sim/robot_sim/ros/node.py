@@ -12,7 +12,7 @@ from std_srvs.srv import Trigger
 
 from robot_core.ros.geometry import to_time
 from robot_core.ros.node import PickplayNode, run_node
-from robot_sim import layouts, spectator
+from robot_sim import layouts, spectator, truth
 from robot_sim.ros import REPORT
 from robot_sim.ros.arm_driver import ArmDriver
 from robot_sim.ros.camera_driver import CameraDriver
@@ -26,8 +26,9 @@ class SimulatorNode(PickplayNode):
     def __init__(self) -> None:
         super().__init__("simulator")
         rng, meshes = layouts.run_rng(self.setting("seed", 0)), self.setting("meshes", "")
-        items = layouts.choose_items(self.setting("objects", 5), Path(meshes) if meshes else None, rng)
         layout = layouts.Layout(self.setting("layout", str(layouts.Layout.APART)))
+        folder = Path(meshes) if meshes else None
+        items = layouts.choose_items(self.setting("objects", 5), folder, layout, rng)
         self._sim = SimulatedCell(self.load_cell(), items, layout, rng)
         self._lock = threading.Lock()
         self._views: list[spectator.Window | spectator.VideoRecorder] = []
@@ -76,8 +77,8 @@ class SimulatorNode(PickplayNode):
     def _report(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         with self._lock:
             names = [item.shape.name for item in self._sim.items]
-            truth = {"objects": names, "in_box": self._sim.in_box()}
-        response.success, response.message = True, json.dumps(truth)
+            report = {"objects": names, "in_box": truth.in_box(self._sim)}
+        response.success, response.message = True, json.dumps(report)
         return response
 
 

@@ -1,0 +1,64 @@
+"""`pickplay bench`."""
+
+import json
+import os
+from typing import Annotated, Literal
+
+from typer import Option, Typer
+
+from robot_bringup.commands import common
+
+app = Typer(help="Measure the figures in the docs, in simulation.", no_args_is_help=True)
+
+
+@app.command()
+def grasp(
+    suite: Annotated[
+        Literal["singles", "heaps", "variants"],
+        Option(help="Each object in 5 placements; heaps of 5; or the planner's options compared."),
+    ] = "singles",
+    meshes: common.Meshes = None,
+    count: Annotated[
+        int | None,
+        Option(min=1, help="Shapes of each category (4), heaps (30) or scenes (300), by suite."),
+    ] = None,
+    miscalibrated: Annotated[
+        bool, Option("--miscalibrated", help="Put the camera's pose off by 5 mm and 1 degree.")
+    ] = False,
+    sampler: common.SamplerName = "ddim",
+    ranking: common.RankingName = "scorer",
+    guidance: common.Guidance = True,
+    workers: common.Workers = None,
+    seed: common.Seed = 0,
+    weights: common.WeightsFile = None,
+    cell: common.CellFile = None,
+    as_json: common.Json = False,
+) -> None:
+    """Grasp success, with 95% intervals and the cause of each failure."""
+    from gdn_grasping.planner import Settings
+    from gdn_grasping.weights import SHIPPED_WEIGHTS
+    from robot_bringup.bench import variants, whole_arm
+    from robot_bringup.bench.trials import Setup
+    from robot_core.cell import DEFAULT_CELL
+
+    settings = Settings.from_plain({"sampler": sampler, "ranking": ranking, "guidance": guidance})
+    shapes = {"singles": count or 4}.get(suite, 100)
+    setup = Setup(
+        weights or SHIPPED_WEIGHTS,
+        cell or DEFAULT_CELL,
+        settings,
+        seed,
+        meshes,
+        shapes,
+        miscalibrated,
+    )
+    workers = workers or len(os.sched_getaffinity(0))
+    if suite == "singles":
+        rows = [whole_arm.singles(setup, workers)]
+    elif suite == "heaps":
+        rows = [whole_arm.heaps(setup, count or 30, workers)]
+    else:
+        rows = variants.compare(setup, count or 300, workers)
+    for row in rows:
+        text = "\n".join(f"{name:<20}{json.dumps(value)}" for name, value in row.items())
+        common.emit({"suite": suite, **row}, text + "\n", as_json)
