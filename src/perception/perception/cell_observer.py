@@ -45,6 +45,8 @@ class CellObserver:
         heights = transform(invert(scene.base_from_table), points)[:, 2]
         within_reach = (points**2).sum(axis=1) < self._cell.arm.reach_m**2
         points = thin(points[(abs(heights) > _TABLE_BAND_M) & within_reach], OBSTACLE_VOXEL_M)
+        points = points[~on_robot(points)]
+        points = np.vstack([points, _unseen_tops(points, frame, scene.base_from_table[2, 3])])
         if self._cell.table_is_level:
             correction = level(frame.base_from_camera, scene.base_from_table, self._cell.table.top)
             scene = replace(scene, base_from_table=correction @ scene.base_from_table)
@@ -53,7 +55,7 @@ class CellObserver:
         if target is not None:
             scene = single_out(scene, frame, self._by_place(target))
         self._last = scene
-        return Observation(scene, points[~on_robot(points)])
+        return Observation(scene, points)
 
     def _by_place(self, target: Target) -> Target:
         """Ids can change from frame to frame, so an object is found again by where it was."""
@@ -62,3 +64,14 @@ class CellObserver:
         if target.object_id not in self._last.object_ids:
             raise no_such_id(self._last, target.object_id)
         return Target(point=self._last.anchor_of(target.object_id))
+
+
+def _unseen_tops(points: Array, frame: Frame, table_z: float) -> Array:
+    """Carry on upwards whatever rises out of the image, since its height is unknown."""
+    assert frame.base_from_camera is not None
+    camera, standing = frame.camera, points[points[:, 2] > table_z + 0.15]
+    above = transform(invert(frame.base_from_camera), standing + np.float32([0, 0, 0.02]))
+    pixels = camera.project(above)
+    cut_off = ((pixels < 0) | (pixels >= [camera.width, camera.height])).any(axis=1)
+    rises = np.arange(0.02, 0.8, 0.02, dtype=np.float32)[:, None, None] * np.float32([0, 0, 1])
+    return np.asarray(thin(standing[cut_off], 0.015) + rises).reshape(-1, 3)

@@ -15,8 +15,8 @@ from robot_core.scene import OBSTACLE, TableScene, Target
 TARGET_ID = 1
 _MAX_POINT_GAP_M, _MAX_PIXEL_GAP_M = 0.05, 0.008
 _MIN_POINTS = 12
-_NEIGHBOURS, _LINK_M = 14, 0.009
-_MAX_HOLLOW = 0.12  # Radians between neighbouring normals, on average.
+_NEIGHBOURS, _LINK_M = 22, 0.009
+_MAX_HOLLOW = 0.27  # Radians by which neighbouring normals may lean together.
 
 
 def single_out(scene: TableScene, frame: Frame, target: Target) -> TableScene:
@@ -85,8 +85,9 @@ def _convex_parts(points: Array, viewpoint: Array) -> Array:
     normals *= np.sign((normals * (viewpoint - points)).sum(axis=1, keepdims=True))
     # Normals that lean together from point to point mean a hollow; noise averages out.
     steps = unit(means[near] - means[:, None] + 1e-9)
-    leaning = ((normals[:, None] - normals[near]) * steps).sum(axis=2)[:, 1:].mean(axis=1)
-    smooth = leaning < _MAX_HOLLOW
+    leaning = ((normals[:, None] - normals[near]) * steps).sum(axis=2)
+    # Only the most hollow direction counts, or a convex edge would bridge the crease it ends in.
+    smooth = np.sort(leaning, axis=1)[:, -_NEIGHBOURS // 3 :].mean(axis=1) < _MAX_HOLLOW
     linked = smooth[:, None] & smooth[near] & (distances < _LINK_M)
     rows, columns = np.nonzero(linked)
     graph = coo_array((np.ones(len(rows)), (rows, near[rows, columns])), (len(points),) * 2)
