@@ -1,12 +1,16 @@
 import os
 from pathlib import Path
 
-for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
-    os.environ.setdefault(name, "1")
+from robot_core.process import tune_process
+
+tune_process()
 os.environ.setdefault("MUJOCO_GL", "egl")
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 
 import pytest  # noqa: E402
+
+# Optimisers load Triton, which crashes if a test's rendering has loaded Mesa's LLVM first.
+import torch._dynamo  # noqa: E402, F401
 from hypothesis import settings  # noqa: E402
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)

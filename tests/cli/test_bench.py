@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 from hypothesis import given
-from staging import json_lines, pickplay, rigid_poses
 
 from robot_bringup.bench.trials import rate
 from robot_bringup.bench.variants import earth_movers_distance
 from robot_core.poses import make_pose
+from staging import json_lines, pickplay, rigid_poses
 
 
 @given(rigid_poses, rigid_poses)

@@ -9,9 +9,9 @@ from pathlib import Path
 import av
 import numpy as np
 import pytest
-from staging import pickplay
 
 from robot_bringup.processes import PRIVATE_DOMAINS, private_domain
+from staging import pickplay
 
 
 def start_demo(*arguments):

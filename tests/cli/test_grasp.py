@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import numpy as np
 from PIL import Image
-from staging import bench_with, block, json_lines, pickplay, shoot
 
 from robot_core.frames import save_frame
+from staging import bench_with, block, json_lines, pickplay, shoot
 
 
 def test_each_bad_frame_gets_its_reason_and_the_others_still_run(tmp_path):

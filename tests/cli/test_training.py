@@ -7,7 +7,6 @@ import sys
 import numpy as np
 import pytest
 import torch
-from staging import json_lines, pickplay
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from gdn_grasping.examples import load_examples
@@ -16,6 +15,7 @@ from gdn_grasping.networks import Denoiser, NetworkSize
 from gdn_grasping.weights import Weights
 from robot_core.errors import InputError
 from robot_core.training import Schedule, train
+from staging import json_lines, pickplay
 
 
 @pytest.fixture(scope="module")

@@ -3,12 +3,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from staging import rigid_poses, seeds
 
 from robot_core import hand
 from robot_core.camera import Camera
 from robot_core.errors import InputError
 from robot_core.poses import checked_pose, invert, look_at, transform
+from staging import rigid_poses, seeds
 
 
 @given(rigid_poses)

@@ -4,11 +4,11 @@ from hypothesis import given
 from robot_interfaces.action import GraspAndDrop
 from robot_interfaces.msg import Status
 from sensor_msgs.msg import Image
-from staging import rigid_poses
 
 from gdn_grasping.task import Phase
 from robot_core.errors import Code, InputError
 from robot_core.ros import geometry
+from staging import rigid_poses
 
 
 def constants(message_type):

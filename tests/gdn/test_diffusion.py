@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 from scipy.spatial.transform import Rotation
-from staging import seeds
 from torch import nn
 
 from gdn_grasping import diffusion
 from gdn_grasping.diffusion import Poses, Sampler
+from staging import seeds
 
 MODES = Poses(
     Rotation.from_rotvec([[0, 0, 1.2], [1.0, -0.6, -0.5]]).as_matrix(),

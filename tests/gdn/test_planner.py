@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from scipy import ndimage
-from staging import CLEAN, bench_with, block, rigid_poses, shoot, without_pose
 
 from gdn_grasping.hand_view import hand_view
 from gdn_grasping.object_cloud import ObjectCloud
@@ -22,6 +21,7 @@ from robot_core.scene import Cause, TableScene, Target
 from robot_sim import procedural
 from robot_sim.depth_noise import DepthNoise
 from robot_sim.floating_hand import Outcome
+from staging import CLEAN, bench_with, block, rigid_poses, shoot, without_pose
 
 
 def holds(bench, grasp):

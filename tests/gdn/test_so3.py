@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, linalg, stats
 from scipy.spatial.transform import Rotation
-from staging import seeds
 
 from gdn_grasping import so3
+from staging import seeds
 
 axes = seeds.map(lambda seed: Rotation.random(rng=seed).apply([[1.0, 0, 0]])) | st.sampled_from(
     [np.eye(3)[[i]] * sign for i in range(3) for sign in (1, -1)]

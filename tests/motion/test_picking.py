@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from staging import block, cell_with
 
 from gdn_grasping.task import Goal, GraspAndDrop, Phase, Progress
 from robot_bringup.bench.direct_cell import DirectServices
@@ -16,6 +15,7 @@ from robot_core.scene import Grasp, Target
 from robot_motion.pick_planner import PickPlanner
 from robot_motion.roboplan_planner import RoboplanPlanner
 from robot_sim import truth, world
+from staging import block, cell_with
 
 CUBE = block(0.04, 0.04, 0.04)
 DOWN = np.diag([1.0, -1, -1])

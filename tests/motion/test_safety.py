@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from staging import seeds
 
 from robot_core.cell import Box
 from robot_core.errors import Code, RobotError
@@ -16,6 +15,7 @@ from robot_motion.checks import MotionChecker
 from robot_motion.collision_world import CollisionWorld
 from robot_motion.limits import time_path
 from robot_motion.playback import HORIZON_S, LEAD_S, Playback
+from staging import seeds
 
 HOME = np.array(FR3.home)
 BARE = Surroundings(np.eye(4))

@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
-from staging import bench_with, block, cell_with, shoot, without_pose
 
 from perception.cell_observer import CellObserver
 from perception.observe import observe
@@ -12,6 +11,7 @@ from perception.targets import single_out
 from robot_core.errors import Code, PerceptionError, RobotError
 from robot_core.poses import invert, make_pose, transform
 from robot_core.scene import Target
+from staging import bench_with, block, cell_with, shoot, without_pose
 
 CUBE = block(0.05, 0.05, 0.05)
 

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 import trimesh
 from scipy import ndimage
-from staging import CLEAN, bench_with, block, shoot
 
 from robot_core.errors import InputError
 from robot_core.poses import make_pose
@@ -10,6 +9,7 @@ from robot_sim import procedural
 from robot_sim.floating_hand import Outcome
 from robot_sim.meshes import load_shape, mesh_files
 from robot_sim.truth import holding_grasps
+from staging import CLEAN, bench_with, block, shoot
 
 DOWN = np.diag([1.0, -1, -1])
 

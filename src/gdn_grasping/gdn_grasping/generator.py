@@ -47,9 +47,9 @@ def generate(
     def denoise(anchors: Poses, step: int) -> Array:
         poses = in_metres(anchors).reshape(len(clouds), count, 4, 4)
         views = np.concatenate(list(map(hand_view, poses, sparse)))
-        inputs = (torch.from_numpy(array).to(like) for array in (views, _numbers(anchors)))
+        seen, where = (torch.from_numpy(array).to(like) for array in (views, _numbers(anchors)))
         steps = torch.full((len(views),), step, device=like.device)
-        return denoiser.correct(embeddings, *inputs, steps).cpu().numpy()
+        return denoiser.correct(embeddings, seen, where, steps).cpu().numpy()
 
     sampled = diffusion.sample(denoise, len(clouds) * count, rng, sampler, guide)
     return in_metres(sampled).reshape(len(clouds), count, 4, 4)

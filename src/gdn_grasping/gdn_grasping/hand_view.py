@@ -8,6 +8,7 @@ import numpy as np
 from numba import njit
 
 from gdn_grasping.object_cloud import ObjectCloud
+from gdn_grasping.shadows import SHADOW_FEATURES
 from robot_core.hand import to_hand_frame
 from robot_core.poses import Array
 
@@ -18,7 +19,8 @@ _FINE = _RIGHT + 8 * 10  # 6 x 10 x 6 cells of 2 cm
 _OWN = _FINE + 6 * 10 * 6  # 6 x 6 x 5 cells of 5 cm
 _OTHER = _OWN + 6 * 6 * 5
 _SETTING = _OTHER + 6 * 6 * 5  # Directions of gravity, the camera and the object's centre.
-FEATURES = _SETTING + 12
+_SHADOWS = _SETTING + 12
+FEATURES = _SHADOWS + SHADOW_FEATURES
 _COARSE_POINTS = 256  # Of the object, and of its neighbours: enough for cells of 5 cm.
 _F = np.float32  # Keeps the loops in single precision, which doubles their vector width.
 
@@ -28,9 +30,10 @@ def hand_view(poses: Array, cloud: ObjectCloud) -> Array:
 
     A pose may be mirrored, which gives the features of the mirrored scene.
     """
-    axes = np.ascontiguousarray(cloud.points[: cloud.near].T)
     features = np.zeros((len(poses), FEATURES), np.float32)
-    _render(features, poses.astype(np.float32), axes, cloud.own, cloud.viewpoint, cloud.table_z)
+    poses = poses.astype(np.float32)
+    _render(features, poses, cloud.axes, cloud.own, cloud.viewpoint, cloud.table_z)
+    cloud.shadows.look(poses, features[:, _SHADOWS:])
     return features
 
 

@@ -1,9 +1,11 @@
 """One object and its surroundings, in the frame in which the networks work."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from gdn_grasping.shadows import Shadows
 from robot_core.poses import Array, invert, make_pose, rotation_with_z, transform
 from robot_core.scene import TableScene
 
@@ -51,6 +53,15 @@ class ObjectCloud:
     @property
     def is_own(self) -> Array:
         return np.arange(len(self.points)) < self.own
+
+    @cached_property
+    def axes(self) -> Array:
+        """The object's and its neighbours' points as columns, as the kernels want them."""
+        return np.ascontiguousarray(self.points[: self.near].T)
+
+    @cached_property
+    def shadows(self) -> Shadows:
+        return Shadows(self.points[: self.near], self.viewpoint)
 
     def partial_cloud(self) -> Array:
         """Exactly OBJECT_POINTS of the object's points, repeated if it has fewer."""

@@ -33,7 +33,7 @@ def train_gdn(
     learning_rate: float = 2e-3,
     seed: int = 0,
 ) -> dict[Part, float]:
-    """Train each part that has steps, from `start` or from nothing. Returns the validation losses."""
+    """Train each part that has steps, from `start` or afresh. Returns the validation losses."""
     torch.manual_seed(seed)
     weights = Weights.load(start) if start else Weights(Denoiser(NetworkSize()))
     examples = load_examples(data)

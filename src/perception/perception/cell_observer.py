@@ -20,6 +20,7 @@ from robot_core.scene import TableScene, Target
 BODY_PADDING_M = 0.03  # For noise, calibration error and the arm's simplified shapes.
 OBSTACLE_VOXEL_M = 0.008
 _TABLE_BAND_M = 0.012
+_UP = np.array([0, 0, 1], np.float32)
 
 
 class CellObserver:
@@ -70,8 +71,8 @@ def _unseen_tops(points: Array, frame: Frame, table_z: float) -> Array:
     """Carry on upwards whatever rises out of the image, since its height is unknown."""
     assert frame.base_from_camera is not None
     camera, standing = frame.camera, points[points[:, 2] > table_z + 0.15]
-    above = transform(invert(frame.base_from_camera), standing + np.float32([0, 0, 0.02]))
+    above = transform(invert(frame.base_from_camera), standing + 0.02 * _UP)
     pixels = camera.project(above)
     cut_off = ((pixels < 0) | (pixels >= [camera.width, camera.height])).any(axis=1)
-    rises = np.arange(0.02, 0.8, 0.02, dtype=np.float32)[:, None, None] * np.float32([0, 0, 1])
+    rises = np.arange(0.02, 0.8, 0.02, dtype=np.float32)[:, None, None] * _UP
     return np.asarray(thin(standing[cut_off], 0.015) + rises).reshape(-1, 3)

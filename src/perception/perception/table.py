@@ -50,7 +50,8 @@ def find_table(points: Array, up: Array | None) -> Table:
     # Near, central points count most, so that a floor or a wall does not outvote the table.
     weights = sample[:, 2] ** 2 / (sample.astype(float) ** 2).sum(axis=1) ** 2.5
     voters = sample[rng.choice(_SAMPLES, _VOTES, p=weights / weights.sum())]
-    level, tilts = [], []
+    level: list[Table] = []
+    tilts: list[float] = []
     o3d.utility.random.seed(0)
     while len(voters) > _VOTES // 10 and len(tilts) < _MAX_PLANES:
         plane, inliers = as_open3d(voters).segment_plane(_INLIER_M, 3, 200, 0.9999)

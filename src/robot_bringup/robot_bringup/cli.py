@@ -1,12 +1,12 @@
 """The `pickplay` command."""
 
-import os
 import sys
 
 from typer import Typer
 
 from robot_bringup.commands import bench, data, demo, grasp, train
 from robot_core.errors import PickplayError
+from robot_core.process import tune_process
 
 app = Typer(
     help="Grasp and drop unseen objects with a Franka arm.",
@@ -23,9 +23,7 @@ app.add_typer(train.app, name="train")
 
 
 def main() -> None:
-    # The work comes in small pieces, for which thread pools cost more than they give.
-    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
-        os.environ.setdefault(name, "1")
+    tune_process()
     try:
         app()
     except (PickplayError, OSError) as error:

@@ -29,7 +29,7 @@ def simulator(cell: Path, **settings: Parameter) -> NodeSpec:
 
 
 def grasp_and_drop(cell: Path, simulated: bool, **grasp_settings: Parameter) -> list[NodeSpec]:
-    """Everything but the drivers, in the order in which the nodes should be stopped."""
+    """Everything but the drivers."""
     in_cell: dict[str, Parameter] = {"cell": str(cell)}
     # Only nodes that read the clock follow it: each tick costs every listener some time.
     timed = in_cell | {"use_sim_time": simulated}

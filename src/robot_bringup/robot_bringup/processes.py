@@ -54,7 +54,7 @@ def private_domain() -> Iterator[int]:
 
 
 class NodeProcesses:
-    """Starts the nodes on entry. On exit it stops them in the order given."""
+    """Starts the nodes on entry. On exit the last one, the driver, outlives the others."""
 
     def __init__(self, nodes: list[NodeSpec]) -> None:
         self._nodes = nodes
@@ -62,12 +62,9 @@ class NodeProcesses:
 
     def __enter__(self) -> "NodeProcesses":
         prctl = ctypes.CDLL(None).prctl
-        # The nodes share few cores, and idle worker threads would spin on them.
-        threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "LP_NUM_THREADS"), "1")
         for node in self._nodes:
             self.children[node.name] = subprocess.Popen(
                 [sys.executable, *node.arguments],
-                env=threads | os.environ,
                 stdin=subprocess.DEVNULL,
                 stdout=2,  # Standard output is kept for results.
                 # Ctrl-C reaches only us, so that the arm is stopped before its driver is.
@@ -77,13 +74,16 @@ class NodeProcesses:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for child in self.children.values():
-            child.terminate()
-            try:
-                child.wait(_STOP_S)
-            except subprocess.TimeoutExpired:
-                child.kill()
-                child.wait()
+        children = list(self.children.values())
+        for group in (children[:-1], children[-1:]):
+            for child in group:
+                child.terminate()
+            for child in group:
+                try:
+                    child.wait(_STOP_S)
+                except subprocess.TimeoutExpired:
+                    child.kill()
+                    child.wait()
 
     def raise_if_ended(self) -> None:
         for name, child in self.children.items():

@@ -39,7 +39,9 @@ class CollisionWorld:
         if around.held is not None:
             # roboplan places a shape relative to its frame's joint, so that joint is the parent.
             joint = arm.joints[-1]
-            pose = self.scene.forwardKinematics(home, arm.tcp_frame, joint) @ around.held.tcp_from_box
+            pose = (
+                self.scene.forwardKinematics(home, arm.tcp_frame, joint) @ around.held.tcp_from_box
+            )
             self._add_box("held", joint, pose, around.held.size)
         pedestal, wrist = [arm.base_frame, f"{arm.prefix}_link1"], f"{arm.prefix}_link7"
         allowed = [*itertools.combinations(present, 2), *itertools.product(present, pedestal)]

@@ -6,8 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol
 
-import numpy as np
-
 from robot_core.cell import Cell
 from robot_core.errors import Code, InputError, RobotError
 from robot_core.hand import MAX_OPENING_M
@@ -64,7 +62,7 @@ class ArmCommander:
         self._setpoint: Array | None = None
 
     def state(self) -> ArmState:
-        """Positions are the setpoint while the arm is at it, so that motions join without a step."""
+        """Positions are the setpoint while the arm is at it, so that motions join smoothly."""
         sample = self._await_sample()
         at_setpoint = self._setpoint is not None and _gap(sample, self._setpoint) < ARRIVAL_RAD
         positions = self._setpoint if at_setpoint else None

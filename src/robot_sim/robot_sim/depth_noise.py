@@ -31,7 +31,7 @@ class DepthNoise:
             ripple_m=rng.uniform(0.0005, 0.0018) if stereo else rng.uniform(0, 0.0005),
             flying_share=rng.uniform(0, 0.3),
             edge_hole_share=rng.uniform(0.1, 0.9 if stereo else 0.6),
-            patch_hole_share=rng.choice([0, 0, 0.01, 0.08]),
+            patch_hole_share=float(rng.choice([0, 0, 0.01, 0.08])),
             smear_px=rng.uniform(0.5, 2.0) if stereo else 0.0,
             shadow_px=int(rng.integers(8)) if stereo else 0,
         )

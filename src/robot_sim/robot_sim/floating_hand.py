@@ -76,7 +76,7 @@ class FloatingHand:
             mujoco.mj_kinematics(model, data)
             mujoco.mj_collision(model, data)
             if self._hand_contacts().any():
-                return back < hand.APPROACH_M and self._push_in(back + 1.2 * _SWEEP_STEP_M)
+                return bool(back < hand.APPROACH_M) and self._push_in(back + 1.2 * _SWEEP_STEP_M)
         return True
 
     def _push_in(self, distance_m: float) -> bool:

@@ -25,9 +25,11 @@ from robot_sim.shape import Shape
 type Proposer = Callable[[TableScene, int], list[Grasp]]
 
 VIEWS, TRIALS = 4, 32
-HEAP_SHARE, MESH_SHARE = 0.25, 0.55
+_PROPOSALS_PER_VIEW = 10
+HEAP_SHARE, MESH_SHARE = 0.3, 0.55
 # Each trial misses its pose by about this much, so that labels reward a margin.
 POSE_ERROR_M, POSE_ERROR_RAD = 0.0012, 0.02
+_FAVOURED = ("tool", "tool", "toy", "toy", "bulk")  # The hard kinds are drawn more often.
 _IMAGE_SIZE = (480, 360)
 _STREAM = zlib.crc32(b"training")  # Keeps these scenes apart from a demo's with the same seed.
 
@@ -44,7 +46,7 @@ def label_scene(seed: int, meshes: Sequence[Shape], propose: Proposer | None) ->
     candidates: list[tuple[Array, float, int]] = []
     if propose is not None:
         for v, view in enumerate(views):
-            candidates += [(g.pose, g.width, v) for g in propose(view, TRIALS // VIEWS)]
+            candidates += [(g.pose, g.width, v) for g in propose(view, _PROPOSALS_PER_VIEW)]
     # Where a model finds nothing, it has most to learn from the true geometry.
     if len(candidates) < TRIALS // 2:
         found = grasps_from_geometry(bench, TRIALS - len(candidates), rng)
@@ -62,9 +64,9 @@ def label_scene(seed: int, meshes: Sequence[Shape], propose: Proposer | None) ->
 
 def _any_shape(meshes: Sequence[Shape], rng: np.random.Generator) -> Shape:
     if meshes and rng.random() < MESH_SHARE:
-        shape = meshes[rng.integers(len(meshes))]
+        shape = meshes[int(rng.integers(len(meshes)))]
         return shape.stretched(np.exp(rng.normal(0, 0.13) + rng.normal(0, 0.12, 3)))
-    categories = procedural.PAPER_CATEGORIES + procedural.EXTRA_CATEGORIES + ("tool", "toy", "toy")
+    categories = procedural.PAPER_CATEGORIES + procedural.EXTRA_CATEGORIES + _FAVOURED
     shape = procedural.make_shape(categories[rng.integers(len(categories))], rng)
     return shape.stretched(np.exp(rng.normal(0, 0.07, 1)))
 

@@ -15,7 +15,7 @@ type Profile = list[tuple[float, float]]  # (radius, height) from the bottom up.
 
 def _box(x: float, y: float, z: float, at: tuple[float, float, float] = (0, 0, 0)) -> Array:
     """A box whose underside is centred on `at`."""
-    return np.array(list(itertools.product((-x / 2, x / 2), (-y / 2, y / 2), (0, z)))) + at
+    return np.add(list(itertools.product((-x / 2, x / 2), (-y / 2, y / 2), (0, z))), at)
 
 
 def _rings(profile: Profile, angles: Array) -> Array:
@@ -124,6 +124,17 @@ def _block(rng: Generator) -> list[Array]:
     return [_box(rng.uniform(0.012, 0.075), rng.uniform(0.02, 0.17), rng.uniform(0.02, 0.24))]
 
 
+def _bulk(rng: Generator) -> list[Array]:
+    """About as wide as the hand opens, so that millimetres and the hidden side decide."""
+    across, luck = rng.uniform(0.06, 0.095), rng.random()
+    if luck < 0.35:
+        return [_box(across, rng.uniform(0.06, 0.2), rng.uniform(0.03, 0.22))]
+    if luck < 0.7:
+        top = across / 2 * rng.uniform(0.7, 1.1)
+        return [_solid([(across / 2, 0), (top, rng.uniform(0.03, 0.2))], 24)]
+    return [_ellipsoid(np.array([rng.uniform(0.04, 0.13), across / 2, rng.uniform(0.02, 0.05)]))]
+
+
 def _ball(rng: Generator) -> list[Array]:
     return [_ellipsoid(rng.uniform(0.012, 0.037) * np.array([1, 1, rng.uniform(0.8, 1.6)]))]
 
@@ -171,6 +182,7 @@ _BUILDERS: dict[str, Callable[[Generator], list[Array]]] = {
     "shampoo": _shampoo,
     "can": _can,
     "block": _block,
+    "bulk": _bulk,
     "ball": _ball,
     "ring": _ring,
     "tool": _tool,

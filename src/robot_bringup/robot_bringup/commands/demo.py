@@ -66,9 +66,7 @@ def demo(
         say(f"  {feedback.phase:<9}  ({feedback.dropped} dropped, {feedback.attempts} attempts)")
 
     with private_domain() as domain, NodeProcesses([*nodes, simulator]) as processes:
-        say(
-            f"Starting {len(processes.children)} nodes in ROS domain {domain}, on this machine only."
-        )
+        say(f"Starting {len(nodes) + 1} nodes in ROS domain {domain}, on this machine only.")
         with client_node() as node:
             operator = Operator(node)
             operator.await_graph(interrupt)
