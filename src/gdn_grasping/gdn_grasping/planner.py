@@ -9,14 +9,13 @@ from typing import Any
 
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
-from scipy.special import expit
 
 from gdn_grasping.candidates import Candidates
 from gdn_grasping.diffusion import Sampler
 from gdn_grasping.generator import generate
 from gdn_grasping.guidance import collision_guide
 from gdn_grasping.object_cloud import ObjectCloud
-from gdn_grasping.scorer import log_odds
+from gdn_grasping.scorer import chances
 from gdn_grasping.weights import Weights
 from robot_core.compute import best_device, fast_dtype
 from robot_core.errors import InputError, describe
@@ -135,7 +134,7 @@ class GraspPlanner:
     def _chances(self, candidates: Candidates, cloud: ObjectCloud) -> list[float]:
         if self._scorer is None or not len(candidates):
             return [0.5] * len(candidates)  # Without a scorer, nothing is known.
-        return list(expit(log_odds(self._scorer, candidates, cloud)).tolist())
+        return list(chances(self._scorer, candidates, cloud).tolist())
 
 
 def _alike(pose: Array, other: Array) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from scipy.special import expit
 from torch import Tensor
 from torch.nn import functional
 
@@ -17,6 +18,8 @@ from robot_core.errors import InputError
 from robot_core.poses import Array
 
 CLOUDS_PER_BATCH, GRASPS_PER_CLOUD = 256, 4
+_SAFE_LOG_ODDS = 3.0
+_MIN_LEADERS = 4
 # The hand looks the same mirrored in x, in y or in both, and so do its chances.
 _MIRRORS = np.array([[1, 1, 1, 1], [-1, 1, 1, 1], [1, -1, 1, 1], [-1, -1, 1, 1]], np.float32)
 
@@ -29,6 +32,17 @@ def log_odds(scorer: Scorer, candidates: Candidates, cloud: ObjectCloud, looks: 
     inputs = hand_view(mirrored, cloud), np.tile(candidates.fit_numbers(), (looks, 1))
     odds = scorer(*(torch.from_numpy(array).to(like) for array in inputs))
     return np.asarray(odds.cpu().numpy().reshape(looks, -1).mean(axis=0))
+
+
+def chances(scorer: Scorer, candidates: Candidates, cloud: ObjectCloud) -> Array:
+    """The chance that each grasp holds."""
+    odds = log_odds(scorer, candidates, cloud)
+    # The highest of many estimates is partly luck, so the leaders are judged from all sides.
+    leaders = np.argsort(-odds)[: max(_MIN_LEADERS, len(odds) // 5)]
+    verdicts = log_odds(scorer, candidates[leaders], cloud, looks=4)
+    odds = np.minimum(odds, np.median(verdicts))
+    odds[leaders] = verdicts
+    return np.asarray(expit(odds))
 
 
 @dataclass(frozen=True)
@@ -88,3 +102,13 @@ class ScorerObjective:
     def loss(self, model: Callable[..., Tensor], batch: Sequence[Tensor]) -> Tensor:
         views, fits, held = batch
         return functional.binary_cross_entropy_with_logits(model(views, fits), held)
+
+
+def surest_successes(scorer: Scorer, example: Example) -> Array:
+    """The grasps for the generator to learn: those that held and that look safe from this view."""
+    candidates = Candidates.fit(example.poses, example.cloud)
+    chosen = example.held & candidates.valid
+    if chosen.any():
+        odds = log_odds(scorer, candidates[chosen], example.cloud)
+        chosen[chosen] = odds >= min(np.quantile(odds, 0.4), _SAFE_LOG_ODDS)
+    return np.asarray(chosen)

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -9,7 +10,7 @@ import torch
 from gdn_grasping.examples import load_examples
 from gdn_grasping.generator import GeneratorObjective
 from gdn_grasping.networks import Denoiser, NetworkSize, Scorer
-from gdn_grasping.scorer import ScorerObjective
+from gdn_grasping.scorer import ScorerObjective, surest_successes
 from gdn_grasping.weights import Weights
 from robot_core.training import Objective, Schedule, process_group, train
 
@@ -44,9 +45,10 @@ def train_gdn(
             network: torch.nn.Module = weights.denoiser
             objective: Objective
             if part == Part.DENOISER:
-                objective = GeneratorObjective(examples)
+                keep = partial(surest_successes, weights.scorer) if weights.scorer else None
+                objective = GeneratorObjective(examples, keep)
             else:
-                network = weights.scorer = weights.scorer or Scorer(NetworkSize())
+                network = weights.scorer = weights.scorer or Scorer(NetworkSize(width=320))
                 objective = ScorerObjective(examples)
             losses[part] = train(network.train(), objective, schedule, folder / part)
             record = {"part": part, "examples": len(examples.train), "validation": losses[part]}

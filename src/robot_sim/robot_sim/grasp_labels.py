@@ -30,6 +30,7 @@ HEAP_SHARE, MESH_SHARE = 0.3, 0.55
 # Each trial misses its pose by about this much, so that labels reward a margin.
 POSE_ERROR_M, POSE_ERROR_RAD = 0.0012, 0.02
 _FAVOURED = ("tool", "tool", "toy", "toy", "bulk")  # The hard kinds are drawn more often.
+_REDRAWS, _EASY_SCORE = 4, 0.98  # Most lone objects teach a trained model nothing.
 _IMAGE_SIZE = (480, 360)
 _STREAM = zlib.crc32(b"training")  # Keeps these scenes apart from a demo's with the same seed.
 
@@ -38,9 +39,12 @@ def label_scene(seed: int, meshes: Sequence[Shape], propose: Proposer | None) ->
     """One scene. Its candidates come from `propose`, or else from the true geometry."""
     rng = np.random.default_rng([_STREAM, seed])
     count = int(rng.integers(2, 6)) if rng.random() < HEAP_SHARE else 1
-    items = [world.Item(_any_shape(meshes, rng), rng.uniform(250, 800)) for _ in range(count)]
-    bench = FloatingHand(items, friction=rng.uniform(0.55, 0.9))
-    bench.scatter(rng, spread_m=0.02 * count)
+    for redraws_left in range(_REDRAWS if propose and count == 1 else 0, -1, -1):
+        items = [world.Item(_any_shape(meshes, rng), rng.uniform(250, 800)) for _ in range(count)]
+        bench = FloatingHand(items, friction=rng.uniform(0.55, 0.9))
+        bench.scatter(rng, spread_m=0.02 * count)
+        if not (propose and redraws_left and _is_easy(bench, propose, rng)):
+            break
     views = photograph(bench, rng)
 
     candidates: list[tuple[Array, float, int]] = []
@@ -53,13 +57,18 @@ def label_scene(seed: int, meshes: Sequence[Shape], propose: Proposer | None) ->
         candidates += [(pose, width, FROM_MESH) for pose, width in found]
     held = [bench.attempt(_missed(pose, rng), w) == Outcome.HELD for pose, w, _ in candidates]
     return LabelledScene(
-        [item.shape.name for item in items],
+        [item.shape.name for item in bench.items],
         views,
         np.reshape([pose for pose, _, _ in candidates], (-1, 4, 4)),
         np.array([width for _, width, _ in candidates]),
         np.array(held),
         np.array([view for _, _, view in candidates]),
     )
+
+
+def _is_easy(bench: FloatingHand, propose: Proposer, rng: np.random.Generator) -> bool:
+    """By the model's own confidence. Judging by outcomes would bias the labels."""
+    return any(g.score > _EASY_SCORE for v in photograph(bench, rng, 1) for g in propose(v, 2))
 
 
 def _any_shape(meshes: Sequence[Shape], rng: np.random.Generator) -> Shape:
