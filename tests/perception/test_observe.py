@@ -1,3 +1,4 @@
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -116,3 +117,10 @@ def test_a_level_table_corrects_the_pitch_of_a_calibration(cell, furnished):
         errors.append(np.linalg.norm(corner - [0.525, -0.325, 0.05]))
     assert errors[0] > 0.012
     assert errors[1] < 0.004
+
+
+def test_the_box_is_never_part_of_an_object_that_touches_it(cell):
+    with closing(cell_with(cell, (block(0.25, 0.14, 0.2), 0.5, 0.265, 0))) as sim:
+        scene = CellObserver(cell).observe(sim.photograph(), sim.positions, 0.08).scene
+    assert scene.object_ids == [1]
+    assert in_base(scene, 1)[:, 1].max() < 0.34

@@ -25,7 +25,7 @@ def plan_on_frame(
     """
     if cell is not None and frame.base_from_camera is None:
         raise InputError("a cell's workspace needs camera_pose in camera.json")
-    scene = observe(frame, in_workspace=cell.may_pick if cell else None)
+    scene = observe(frame, cell=cell)
     if target is not None:
         scene = single_out(scene, frame, target)
     return planner.plan(scene, seed=seed)

@@ -41,7 +41,7 @@ class CellObserver:
         def on_robot(points: Array) -> Array:
             return np.asarray(self._body.computeMask(joints, points.astype(float)))
 
-        scene = observe(frame, self._segmenter, self._cell.may_pick, on_robot)
+        scene = observe(frame, self._segmenter, self._cell, on_robot)
         points = transform(frame.base_from_camera, unproject(frame))
         heights = transform(invert(scene.base_from_table), points)[:, 2]
         within_reach = (points**2).sum(axis=1) < self._cell.arm.reach_m**2

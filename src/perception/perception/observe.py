@@ -8,6 +8,7 @@ import numpy as np
 from perception.cloud import thin, unproject
 from perception.segmenters import DepthSegmenter, Segmenter
 from perception.table import Table, find_table
+from robot_core.cell import Cell
 from robot_core.frames import Frame
 from robot_core.poses import Array, invert, transform
 from robot_core.scene import OBSTACLE, TableScene
@@ -19,6 +20,7 @@ MIN_OBJECT_POINTS = 20
 MAX_OBJECT_HEIGHT_M, MAX_OBJECT_SPAN_M = 0.42, 0.8
 # A hand that grasps on the table can touch things this far beyond its edge, and this high.
 _HAND_REACH_M, _CEILING_M = 0.35, 0.75
+_BOX_MARGIN_M = 0.025
 _MAX_BLIND_SHARE = 0.75
 _BLIND_REMARK = "part of the table returns almost no depth, as black, shiny or clear objects do"
 
@@ -26,7 +28,7 @@ _BLIND_REMARK = "part of the table returns almost no depth, as black, shiny or c
 def observe(
     frame: Frame,
     segmenter: Segmenter | None = None,
-    in_workspace: PointTest | None = None,
+    cell: Cell | None = None,
     on_robot: PointTest | None = None,
 ) -> TableScene:
     """Find the table and the objects on it. Everything else near it stays, as obstacles.
@@ -34,57 +36,55 @@ def observe(
     Args:
         frame: The view.
         segmenter: Groups points into objects; by depth alone if omitted.
-        in_workspace: Where objects may be picked; anywhere on the table if omitted.
+        cell: Limits objects to its workspace; without one, they may be anywhere on the table.
         on_robot: Which points are the robot's own body, and so are dropped.
     """
     known_pose = frame.base_from_camera
     base_from_camera = np.eye(4) if known_pose is None else known_pose
-    cloud = unproject(frame)
-    voters = cloud
-    if in_workspace is not None:
-        voters = cloud[::4][in_workspace(transform(base_from_camera, cloud[::4]))]
+    cloud = voters = unproject(frame)
+    if cell is not None:
+        voters = cloud[::8][cell.workspace.contains(transform(base_from_camera, cloud[::8]))]
     table = find_table(voters, None if known_pose is None else known_pose[2, :3])
     table_from_camera = invert(table.camera_from_table)
     base_from_table = base_from_camera @ table.camera_from_table
 
     heights = cloud @ table_from_camera[2, :3].astype(np.float32) + float(table_from_camera[2, 3])
-    floor_m = max(0.003, 4 * table.roughness_m)
-    raised = cloud[(heights > floor_m) & (heights < _CEILING_M)]
+    raised = cloud[(heights > table.floor_m) & (heights < _CEILING_M)]
     points = thin(transform(table_from_camera, raised), VOXEL_M)
     points = points[table.covers(points, _HAND_REACH_M)]
     if on_robot is not None:
         points = points[~on_robot(transform(base_from_table, points))]
 
+    in_base, groups = transform(base_from_table, points), np.full(len(points), OBSTACLE)
+    # The box must not become part of an object that leans on it.
+    loose = np.ones(len(points), bool) if cell is None else ~cell.box.covers(in_base, _BOX_MARGIN_M)
+    if loose.any():
+        segmenter = segmenter or DepthSegmenter()
+        groups[loose] = segmenter.segment(frame, points[loose], table.camera_from_table)
+    numbers, sizes = np.unique(groups, return_counts=True)
     labels, remark = np.full(len(points), OBSTACLE, np.int32), ""
-    if len(points):
-        groups = (segmenter or DepthSegmenter()).segment(frame, points, table.camera_from_table)
-        numbers, sizes = np.unique(groups, return_counts=True)
-        next_id = 1
-        for number in numbers[(sizes >= MIN_OBJECT_POINTS) & (numbers != OBSTACLE)]:
-            members = groups == number
-            body = points[members]
-            in_base = transform(base_from_table, body)
-            if not _stands_on(table, body, floor_m) or _is_pedestal(in_base):
-                continue
-            if in_workspace and in_workspace(in_base).mean() < 0.5:
-                remark = remark or "something stands outside the workspace"
-            elif _blind_share(frame, transform(table.camera_from_table, body)) > _MAX_BLIND_SHARE:
-                remark = _BLIND_REMARK
-            else:
-                labels[members], next_id = next_id, next_id + 1
-        # Specks of noise in the table's surface would only get in the fingers' way.
-        specks = np.isin(groups, numbers[sizes < MIN_OBJECT_POINTS]) & (points[:, 2] < 2 * floor_m)
-        points, labels = points[~specks], labels[~specks]
+    for number in numbers[(sizes >= MIN_OBJECT_POINTS) & (numbers != OBSTACLE)]:
+        members = groups == number
+        if not _stands_on(table, points[members]) or _is_pedestal(in_base[members]):
+            continue
+        if cell is not None and cell.workspace.contains(in_base[members]).mean() < 0.5:
+            remark = remark or "something stands outside the workspace"
+        elif _is_mostly_unseen(frame, transform(table.camera_from_table, points[members])):
+            remark = _BLIND_REMARK
+        else:
+            labels[members] = labels.max() + 1
     if not labels.any() and _has_blind_patch(frame, table):
         remark = _BLIND_REMARK
-    return TableScene(base_from_table, points, labels, table_from_camera[:3, 3], remark)
+    # Specks of noise in the table's surface would only get in the fingers' way.
+    kept = np.isin(groups, numbers[sizes >= MIN_OBJECT_POINTS]) | (points[:, 2] > 2 * table.floor_m)
+    return TableScene(base_from_table, points[kept], labels[kept], table_from_camera[:3, 3], remark)
 
 
-def _stands_on(table: Table, body: Array, floor_m: float) -> bool:
+def _stands_on(table: Table, body: Array) -> bool:
     """Whether a group of points can be an object: not a wall, an arm, or a ripple in the table."""
     low, high = body.min(axis=0), body.max(axis=0)
     return bool(
-        1.5 * floor_m < high[2] < MAX_OBJECT_HEIGHT_M
+        1.5 * table.floor_m < high[2] < MAX_OBJECT_HEIGHT_M
         and low[2] < (0.15 if len(body) > 5 * MIN_OBJECT_POINTS else 0.035)
         and (high - low)[:2].max() < MAX_OBJECT_SPAN_M
         and table.covers(body[::5], 0.03).mean() > 0.5
@@ -98,13 +98,13 @@ def _is_pedestal(body: Array) -> bool:
     return bool(body[:, 2].max() > 0.25 and len(foot) and np.linalg.norm(foot.mean(0)) < 0.12)
 
 
-def _blind_share(frame: Frame, body: Array) -> float:
-    """The share of pixels without depth on and just around points in the optical frame."""
+def _is_mostly_unseen(frame: Frame, body: Array) -> bool:
+    """Whether most pixels on and just around points in the optical frame have no depth."""
     rows, columns = frame.camera.pixels_of(body[::3])
     pad = round(0.015 * frame.camera.fx / body[0, 2])
     top, left = max(rows.min() - pad, 0), max(columns.min() - pad, 0)
     window = frame.depth[top : rows.max() + pad + 1, left : columns.max() + pad + 1]
-    return float((window == 0).mean())
+    return bool((window == 0).mean() > _MAX_BLIND_SHARE)
 
 
 def _has_blind_patch(frame: Frame, table: Table) -> bool:

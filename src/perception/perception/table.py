@@ -25,6 +25,11 @@ class Table:
     roughness_m: float  # Standard deviation of the table's own points.
 
     @property
+    def floor_m(self) -> float:
+        """The least height at which a point is surely not the table's own."""
+        return max(0.003, 4 * self.roughness_m)
+
+    @property
     def area_m2(self) -> float:
         return float(cv2.contourArea(self.outline))
 

@@ -40,6 +40,10 @@ class Box(_Section):
         local = transform(invert(self.pose), points)
         return np.asarray((abs(local) <= np.divide(self.size, 2) + margin_m).all(axis=1))
 
+    def covers(self, points: Array, margin_m: float = 0.0) -> Array:
+        """Which points are in the box, above it or below it."""
+        return self.contains(points * [1, 1, 0] + [0, 0, self.center[2]], margin_m)
+
     def shell(self) -> list["Box"]:
         """The floor and four walls of an open box with this outside."""
         panels = []
@@ -78,11 +82,6 @@ class Cell(_Section):
     @property
     def arm(self) -> Robot:
         return ROBOTS[self.robot]
-
-    def may_pick(self, points: Array) -> Array:
-        """Which points are in the workspace, and not in or over the box."""
-        level = points * [1, 1, 0] + [0, 0, self.box.center[2]]
-        return np.asarray(self.workspace.contains(points) & ~self.box.contains(level, 0.02))
 
 
 def load_cell(path: Path = DEFAULT_CELL) -> Cell:

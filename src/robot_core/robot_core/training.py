@@ -53,6 +53,9 @@ def process_group() -> Iterator[bool]:
     if "WORLD_SIZE" not in os.environ:
         yield True
         return
+    if os.environ.get("LOCAL_WORLD_SIZE") == os.environ["WORLD_SIZE"]:
+        for name in ("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"):
+            os.environ.setdefault(name, "lo")  # One machine needs no network.
     distributed.init_process_group("nccl" if best_device().type == "cuda" else "gloo")
     try:
         yield distributed.get_rank() == 0

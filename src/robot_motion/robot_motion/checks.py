@@ -4,6 +4,7 @@ import numpy as np
 
 from robot_core.cell import Cell
 from robot_core.errors import Code, RobotError
+from robot_core.hand import MAX_OPENING_M
 from robot_core.motion import Motion, Surroundings, Trajectory
 from robot_core.poses import Array
 from robot_core.robot_model import RobotModel
@@ -61,6 +62,8 @@ class MotionChecker:
             _refuse(f"its times must rise from 0 to at most {MAX_DURATION_S:g} s")
         if len(around.obstacles) + len(around.touchable) > MAX_POINTS:
             _refuse(f"its scene has more than {MAX_POINTS:,} points")
+        if not 0 <= around.opening <= MAX_OPENING_M or (around.held and min(around.held.size) <= 0):
+            _refuse("its opening, or the size of its held object, is out of range")
         if abs(trajectory.velocities[[0, -1]]).max() > 1e-6:
             _refuse("it must start and end at rest")
 

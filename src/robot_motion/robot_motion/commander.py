@@ -20,6 +20,7 @@ MAX_TRACKING_ERROR_RAD = 0.1
 ARRIVAL_RAD = 0.03  # An unknown payload makes the arm sag by up to half of this.
 EMPTY_OPENING_M = 0.001
 GRIP_FORCE_N, FINGER_SPEED_M_S = 70.0, 0.1
+_FULLY_OPEN_M = MAX_OPENING_M - 0.001
 _STILL_RAD_S, _SETTLING_S = 0.015, 1.5
 
 type Interrupt = Callable[[], None]  # Raises when the caller wants the motion to end.
@@ -58,7 +59,8 @@ class ArmCommander:
         self._driver, self._gripper = driver, gripper
         self._checker = MotionChecker(cell)
         self._busy, self._stopped = threading.Lock(), threading.Event()
-        self._gripping = False
+        # Until it has opened the hand itself, it assumes that a part-closed hand holds something.
+        self._gripping = True
         self._setpoint: Array | None = None
 
     def state(self) -> ArmState:
@@ -66,7 +68,7 @@ class ArmCommander:
         sample = self._await_sample()
         at_setpoint = self._setpoint is not None and _gap(sample, self._setpoint) < ARRIVAL_RAD
         positions = self._setpoint if at_setpoint else None
-        holding = self._gripping and sample.opening > EMPTY_OPENING_M
+        holding = self._gripping and EMPTY_OPENING_M < sample.opening < _FULLY_OPEN_M
         return ArmState(
             sample.positions if positions is None else positions, sample.opening, holding
         )

@@ -17,9 +17,8 @@ def in_box(sim: SimulatedCell) -> list[bool]:
     box, fingers = sim.cell.box, sim.data.body(sim.cell.arm.tcp_frame).xpos
     centres = np.array([sim.data.body(f"item{i}").xipos for i in range(len(sim.items))])
     centres = centres.reshape(-1, 3)
-    level = centres * [1, 1, 0] + [0, 0, box.center[2]]
     carried = (sim.hand.target < 0) & (np.linalg.norm(centres - fingers, axis=1) < 0.2)
-    return list((box.contains(level) & (centres[:, 2] > box.top - box.size[2]) & ~carried).tolist())
+    return list((box.covers(centres) & (centres[:, 2] > box.top - box.size[2]) & ~carried).tolist())
 
 
 def holding_grasps(bench: FloatingHand, count: int, rng: np.random.Generator) -> Array:
