@@ -14,7 +14,7 @@ from robot_core.poses import make_pose
 from robot_core.scene import Grasp, Target
 from robot_motion.pick_planner import PickPlanner
 from robot_motion.roboplan_planner import RoboplanPlanner
-from robot_sim import truth, world
+from robot_sim import procedural, truth, world
 from staging import block, cell_with
 
 CUBE = block(0.04, 0.04, 0.04)
@@ -133,10 +133,18 @@ def test_a_named_object_is_the_only_one_taken(stage, cell):
 
 def test_a_blocked_arm_is_noticed(stage, cell):
     sim, services = stage((CUBE, 0.5, -0.2, 0))
-    sim.model.dof_frictionloss[:7] = 500
+    sim.model.dof_damping[:7] = 1e6
     with pytest.raises(RobotError) as caught:
         run(services, cell)
     assert caught.value.code == Code.TRACKING_ERROR
+    np.testing.assert_allclose(sim.controller.desired[0], sim.positions, atol=0.01)
+
+
+def test_a_cup_held_by_its_rim_is_let_go(stage, cell):
+    cup = procedural.make_shape("cup", np.random.default_rng(2))
+    sim, services = stage((cup.stretched(0.085 / np.ptp(cup.vertices, axis=0)), 0.5, 0, 0))
+    assert run(services, cell).attempts == 1
+    assert truth.in_box(sim) == [True]
 
 
 def test_a_table_that_is_higher_than_the_cell_file_says_is_used_as_seen(cell, planner):

@@ -8,7 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
-from robot_core.errors import Code, InputError, RobotError
+from robot_core.errors import Code, InputError, RobotError, suppress_code
 from robot_core.hand import MAX_OPENING_M
 from robot_core.motion import ArmState, Held, Motion, Observation, PickPlan, Surroundings
 from robot_core.poses import Array
@@ -17,7 +17,6 @@ from robot_core.scene import Cause, Grasp, GraspPlan, TableScene, Target, explai
 _AT_HOME_RAD = 0.05
 _GRASPS_TRIED = 40  # For reach, from each set of samples.
 _SAMPLINGS = 3  # Each with a new frame and new samples, before giving up.
-_RETRIED = (Code.EMPTY_HAND, Code.DROPPED)
 
 
 class Phase(StrEnum):
@@ -96,17 +95,24 @@ class GraspAndDrop:
                 self._pick(grasp, plan)
                 in_a_row, around = 0, replace(plan.transfer.surroundings, held=None)
             except RobotError as error:
-                if error.code not in _RETRIED:
+                if not self._may_retry(error):
                     raise
                 progress.failures.append(error.code.name)
                 failed.append(grasp.pose)
                 in_a_row, around = in_a_row + 1, seen.surroundings
-                self._services.open_hand(grasp.width)
+                # A finger may be wedged; the hand then backs out as it is.
+                with suppress_code(Code.HAND_FAILED):
+                    self._services.open_hand(grasp.width)
                 if in_a_row >= goal.tries * len(seen.scene.object_ids):
                     self._go_home(around)
                     raise
                 target = target and _pinned(seen.scene)
             self._go_home(around)
+
+    def _may_retry(self, error: RobotError) -> bool:
+        """An approach can be blocked by the hidden side of the object; other blocks are faults."""
+        blocked = error.code == Code.TRACKING_ERROR and self._progress.phase == Phase.GRASPING
+        return blocked or error.code in (Code.EMPTY_HAND, Code.DROPPED)
 
     def _enter(self, phase: Phase) -> None:
         self._progress.phase = phase
@@ -123,7 +129,7 @@ class GraspAndDrop:
             self._enter(Phase.CARRYING)
             for motion in services.plan_delivery(state.positions, replace(around, held=self._held)):
                 services.move(motion)
-            self._release()
+            self._release(MAX_OPENING_M)
         self._go_home(around)
 
     def _find_pick(
@@ -143,14 +149,10 @@ class GraspAndDrop:
             sampled = services.plan_grasps(seen.scene, failed, sampling)
             rejected += sampled.rejected
             if grasps := _varied(sampled.grasps):
-                try:
+                with suppress_code(Code.UNREACHABLE):
                     plan = services.plan_pick(services.arm_state().positions, seen, grasps)
-                except RobotError as error:
-                    if error.code != Code.UNREACHABLE:
-                        raise
-                    rejected[Cause.REACH] += len(grasps)
-                else:
                     return seen, grasps[plan.chosen], plan
+                rejected[Cause.REACH] += len(grasps)
         code = Code.UNREACHABLE if rejected[Cause.REACH] else Code.NO_GRASP
         raise RobotError(code, explain_rejections(rejected))
 
@@ -169,11 +171,12 @@ class GraspAndDrop:
         services.move(plan.lift)
         self._enter(Phase.CARRYING)
         services.move(plan.transfer)
-        self._release()
+        self._release(grasp.width)
 
-    def _release(self) -> None:
+    def _release(self, opening_m: float) -> None:
+        """Opens no wider than on the way in, or a finger in a cup could jam on its far wall."""
         self._enter(Phase.RELEASING)
-        self._services.open_hand(MAX_OPENING_M)
+        self._services.open_hand(opening_m)
         self._held = None
         self._progress.dropped += 1
 

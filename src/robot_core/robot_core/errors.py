@@ -1,5 +1,7 @@
 """Errors that a user can act on."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import IntEnum
 from typing import TYPE_CHECKING
 
@@ -58,6 +60,15 @@ class RobotError(PickplayError):
 
     def __str__(self) -> str:
         return str(self.args[1])
+
+
+@contextmanager
+def suppress_code(code: Code) -> Iterator[None]:
+    try:
+        yield
+    except RobotError as error:
+        if error.code != code:
+            raise
 
 
 def describe(error: "ValidationError") -> str:

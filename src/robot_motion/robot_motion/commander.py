@@ -6,12 +6,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+
 from robot_core.cell import Cell
 from robot_core.errors import Code, InputError, RobotError
 from robot_core.hand import MAX_OPENING_M
 from robot_core.motion import ArmState, Motion, Trajectory
 from robot_core.poses import Array
 from robot_motion.checks import MotionChecker
+from robot_motion.limits import time_path
 from robot_motion.playback import Playback
 
 PERIOD_S = 0.04
@@ -84,8 +87,13 @@ class ArmCommander:
             if (gap := _gap(self._await_sample(), trajectory.positions[0])) > ARRIVAL_RAD:
                 why = f"trajectory refused: it starts {gap:.3f} rad from where the arm is"
                 raise RobotError(Code.UNSAFE_TRAJECTORY, why)
-            self._play(trajectory, motion.surroundings.held is not None, interrupt)
-            self._settle(trajectory.positions[-1])
+            try:
+                self._play(trajectory, motion.surroundings.held is not None, interrupt)
+                self._settle(trajectory.positions[-1])
+            except RobotError as error:
+                if error.code == Code.TRACKING_ERROR:
+                    self._stop_pushing()
+                raise
 
     def open_hand(self, opening_m: float) -> None:
         if not 0 <= opening_m <= MAX_OPENING_M:
@@ -129,6 +137,15 @@ class ArmCommander:
             raise
         finally:
             self._setpoint = playback.commanded(playback.rests_at)
+
+    def _stop_pushing(self) -> None:
+        """Bring the setpoint to where the arm is, so that it does not lean on what blocks it."""
+        assert self._setpoint is not None
+        back = np.array([self._setpoint, self._fresh_sample().positions])
+        relief = time_path(back, self._checker.limits)
+        self._driver.follow(self._driver.now(), relief)
+        self._setpoint = relief.positions[-1]
+        self._driver.sleep(relief.duration)
 
     def _supervise(self, playback: Playback, carrying: bool) -> None:
         if self._stopped.is_set():

@@ -10,7 +10,7 @@ from robot_core.poses import Array, invert, make_pose, transform
 
 _UNSEEN_M = 0.012  # Added all round for the side of the object that the camera did not see.
 _WALL_GAP_M = 0.05
-_OVER_RIM_M = (0.10, 0.04)  # The first leaves room for an object that has sagged in the grip.
+_OVER_RIM_M = 0.05
 
 
 def box_around(points: Array, base_from_table: Array, base_from_tcp: Array) -> Held:
@@ -54,9 +54,14 @@ def release_poses(
             below = (abs(contents[:, :2] - spot) < extent[:2] + 0.02).all(axis=1)
             pile = contents[below, 2].max(initial=-half[2])
             cost = 4 * max(-slack.min(), 0) + pile + 0.015 * abs(extra) + 0.05 * abs(spot).sum()
-            for rank, over in enumerate(_OVER_RIM_M):
+            # In the worst case the object has swung down, to hang straight below the fingers.
+            swing_m = np.linalg.norm(abs(load[:3, 3]) + extent) - (extent[2] - load[2, 3])
+            for rank, over in enumerate((max(_OVER_RIM_M, swing_m), _OVER_RIM_M)):
                 underside = max(pile, half[2]) + over
                 centre = np.array([*spot, underside + extent[2]])
                 pose = box.pose @ make_pose(position=centre - load[:3, 3]) @ hand
-                options.append((cost + 0.02 * rank, pose, max(underside - pile - 0.07, 0.0)))
+                # Only a small object goes below the rim, where a swing could not jam it on a wall.
+                clear_of = pile if slack.min() > swing_m - _WALL_GAP_M else max(pile, half[2])
+                sink = max(underside - clear_of - max(swing_m, _OVER_RIM_M), 0.0)
+                options.append((cost + 0.02 * rank, pose, sink))
     return [(pose, sink) for _, pose, sink in sorted(options, key=lambda option: option[0])]

@@ -13,6 +13,10 @@ TIMESTEP_S, FRICTION = 0.002, 0.8
 STIFFNESS = np.array([600.0, 600, 600, 600, 250, 150, 50])
 DAMPING = np.array([30.0, 30, 30, 30, 10, 10, 5])
 _TABLE_HEIGHT_M = 0.75
+# The URDF's boxes leave notches above each fingertip, where the real finger is smooth. Rims and
+# lips would hook into them.
+_NECK_PROFILE = ((0.0005, 0.0362), (0.0152, 0.04), (0.0255, 0.021), (0.011, 0.021))
+_FINGER_NECK = np.array([(x, y, z) for x in (-0.0087, 0.0087) for y, z in _NECK_PROFILE])
 _WHITE, _DARK = (0.93, 0.93, 0.95, 1), (0.17, 0.17, 0.19, 1)
 
 
@@ -29,6 +33,9 @@ def build_model(cell: Cell, items: list[world.Item]) -> mujoco.MjModel:
 
 def _equip_arm(spec: mujoco.MjSpec, cell: Cell) -> None:
     arm, contact = cell.arm, spec.default.geom
+    spec.add_mesh(name="finger_neck", uservert=_FINGER_NECK.ravel())
+    for finger in arm.hand_links[1:]:
+        spec.body(finger).add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname="finger_neck", mass=0)
     for body in spec.bodies[1:]:
         body.gravcomp = 1
         for geom in body.geoms:

@@ -29,7 +29,7 @@ class FrankaHand:
         self.target, self.force = MAX_OPENING_M, MOVE_FORCE_N  # For the motor.
         self._command: HandCommand | None = None
         self._width = self._mark_width = MAX_OPENING_M
-        self._time = self._mark_time = 0.0
+        self._still_s = 0.0
 
     def start(self, command: HandCommand) -> None:
         """Every command is accepted, and ends the one before it."""
@@ -37,7 +37,7 @@ class FrankaHand:
             command.success, command.error = False, "the width or the speed is out of range"
             return
         self.stop()
-        self._command, self._mark_width, self._mark_time = command, self._width, self._time
+        self._command, self._mark_width, self._still_s = command, self._width, 0.0
         if command.force is not None:
             self.force = float(np.clip(command.force, MIN_FORCE_N, MAX_FORCE_N))
 
@@ -47,8 +47,8 @@ class FrankaHand:
             self.target, self.force = self._width, MOVE_FORCE_N
             self._finish(False, "the command was aborted")
 
-    def update(self, now: float, width: float) -> None:
-        elapsed, self._time, self._width = now - self._time, now, width
+    def update(self, elapsed: float, width: float) -> None:
+        self._width = width
         command = self._command
         if command is None:
             return
@@ -56,9 +56,10 @@ class FrankaHand:
         goal = command.width if command.force is None else -0.02
         step = min(command.speed, MAX_SPEED_M_S) * elapsed
         self.target += float(np.clip(goal - self.target, -step, step))
+        self._still_s += elapsed
         if abs(width - self._mark_width) > _STALL_M:
-            self._mark_width, self._mark_time = width, now
-        stalled = now - self._mark_time > max(_STALL_S, 3 * _STALL_M / command.speed)
+            self._mark_width, self._still_s = width, 0.0
+        stalled = self._still_s > max(_STALL_S, 3 * _STALL_M / command.speed)
         if command.force is None and abs(width - goal) < _ARRIVED_M:
             self._finish(True)
         elif stalled and command.force is None:

@@ -68,7 +68,7 @@ class SimulatedCell:
 
     def tick(self) -> None:
         self.controller.update(self.time, self.positions, self.velocities)
-        self.hand.update(self.time, self.opening)
+        self.hand.update(TICK_S, self.opening)
         positions, velocities = self.controller.desired
         # A position servo that is led by this much is a PD controller that tracks velocity too.
         lead = velocities * cell_model.DAMPING / cell_model.STIFFNESS
