@@ -40,16 +40,20 @@ def generate(
 ) -> Array:
     """Sample `count` grasps on each cloud, as poses (clouds, count, 4, 4) in its frame."""
     like = next(denoiser.parameters())
-    sparse = [cloud.sparse() for cloud in clouds]
+    sparse = [cloud.sparse for cloud in clouds]
     partial = np.stack([cloud.partial_cloud() for cloud in clouds]) / POSITION_UNIT_M
-    embeddings = denoiser.encode(torch.from_numpy(partial).to(like)).repeat_interleave(count, 0)
+    embeddings = denoiser.encode(torch.from_numpy(partial).to(like))[:, None]
 
     def denoise(anchors: Poses, step: int) -> Array:
-        poses = in_metres(anchors).reshape(len(clouds), count, 4, 4)
-        views = np.concatenate(list(map(hand_view, poses, sparse)))
+        # At the last step of the schedule all anchors coincide, so one serves for its cloud.
+        alike = count if step == diffusion.STEPS else 1
+        anchors = Poses(anchors.rotations[::alike], anchors.positions[::alike])
+        poses = in_metres(anchors).reshape(len(clouds), -1, 4, 4)
+        views = np.stack(list(map(hand_view, poses, sparse)))
         seen, where = (torch.from_numpy(array).to(like) for array in (views, _numbers(anchors)))
-        steps = torch.full((len(views),), step, device=like.device)
-        return denoiser.correct(embeddings, seen, where, steps).cpu().numpy()
+        steps = torch.full(seen.shape[:2], step, device=like.device)
+        corrections = denoiser.correct(embeddings, seen, where.view(*steps.shape, -1), steps)
+        return np.repeat(corrections.cpu().numpy().reshape(-1, 6), alike, axis=0)
 
     sampled = diffusion.sample(denoise, len(clouds) * count, rng, sampler, guide)
     return in_metres(sampled).reshape(len(clouds), count, 4, 4)
@@ -69,7 +73,7 @@ class GeneratorObjective:
         self.fingerprint = data.fingerprint
         self._train, self._validation = (
             [
-                _Target(example.cloud.sparse(), example.poses[chosen])
+                _Target(example.cloud.sparse, example.poses[chosen])
                 for example in examples
                 if (chosen := keep(example) if keep else example.held).any()
             ]

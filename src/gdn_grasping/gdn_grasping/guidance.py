@@ -18,7 +18,7 @@ _MAX_SHIFT_M = 0.008  # For each step.
 
 def collision_guide(clouds: list[ObjectCloud]) -> Guide:
     """A guide for `generate`, whose poses come in one equal run for each cloud."""
-    axes = [cloud.sparse().axes for cloud in clouds]
+    axes = [cloud.sparse.axes for cloud in clouds]
 
     def guide(clean: Poses, step: int) -> Poses:
         if step > FIRST_GUIDED_STEP:

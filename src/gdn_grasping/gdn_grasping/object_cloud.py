@@ -67,6 +67,7 @@ class ObjectCloud:
         """Exactly OBJECT_POINTS of the object's points, repeated if it has fewer."""
         return np.resize(self.points[: self.own], (OBJECT_POINTS, 3))
 
+    @cached_property
     def sparse(self) -> "ObjectCloud":
         """What the denoiser sees: the partial cloud and a sample of the neighbours."""
         own = self.points[: self.own][:OBJECT_POINTS]

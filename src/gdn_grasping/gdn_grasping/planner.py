@@ -25,6 +25,7 @@ from robot_core.scene import Cause, Grasp, GraspPlan, TableScene, explain_reject
 MAX_CANDIDATES = 5000
 _SHARED_BUDGET = 3  # A crowded table shares the candidates of so many objects.
 _MIN_SHARE = 12
+_FIRST_SHARE, _ALL_BUT_SURE = 0.36, 0.98
 _SAME_PLACE_M, _SAME_DIRECTION = 0.02, np.cos(np.radians(25))
 
 
@@ -91,12 +92,12 @@ class GraspPlanner:
         clouds = {i: ObjectCloud.cut_from(scene, i, rng) for i in object_ids}
         grasps: list[Grasp] = []
         rejected: Counter[Cause] = Counter()
-        for _ in range(self.settings.rounds):
-            found = self._sample(scene, clouds, rejected, rng)
+        for count, enough in self._batches(len(clouds)):
+            found = self._sample(scene, clouds, count, rejected, rng)
             fresh = [g for g in found if not any(_alike(g.pose, pose) for pose in failed)]
             rejected[Cause.REPEAT] += len(found) - len(fresh)
             grasps += fresh
-            if self._satisfied(grasps):
+            if any(grasp.score >= enough for grasp in grasps):
                 break
         if self.settings.ranking == Ranking.SCORER:
             grasps.sort(key=lambda grasp: -grasp.score)
@@ -104,22 +105,29 @@ class GraspPlanner:
             grasps = [grasps[i] for i in rng.permutation(len(grasps))]
         return GraspPlan(grasps, rejected, "" if grasps else explain_rejections(rejected))
 
-    def _satisfied(self, grasps: list[Grasp]) -> bool:
-        if self._scorer is None or self.settings.ranking == Ranking.RANDOM:
-            return bool(grasps)
-        return any(grasp.score >= self.settings.good_enough for grasp in grasps)
+    def _batches(self, objects: int) -> list[tuple[int, float]]:
+        """How many samples to draw for each object, and the score that ends the search there."""
+        settings = self.settings
+        share = max(_MIN_SHARE, _SHARED_BUDGET * settings.candidates // objects)
+        count = min(settings.candidates, share)
+        if self._scorer is None or settings.ranking == Ranking.RANDOM:
+            return [(count, 0.0)] * settings.rounds
+        # Once a grasp is all but sure, more samples cannot find a much better one.
+        first = min(count, max(_MIN_SHARE, round(_FIRST_SHARE * count)))
+        batches = [(first, max(_ALL_BUT_SURE, settings.good_enough))] if first < count else []
+        batches.append((count - first or count, settings.good_enough))
+        return batches + [(count, settings.good_enough)] * (settings.rounds - 1)
 
     def _sample(
         self,
         scene: TableScene,
         clouds: dict[int, ObjectCloud],
+        count: int,
         rejected: Counter[Cause],
         rng: np.random.Generator,
     ) -> list[Grasp]:
         settings, objects = self.settings, list(clouds.values())
-        share = max(_MIN_SHARE, _SHARED_BUDGET * settings.candidates // len(objects))
         guide = collision_guide(objects) if settings.guidance else None
-        count = min(settings.candidates, share)
         sampled = generate(self._denoiser, objects, count, rng, settings.sampler, guide)
         grasps = []
         for (object_id, cloud), poses in zip(clouds.items(), sampled, strict=True):
