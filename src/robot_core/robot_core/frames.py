@@ -1,8 +1,11 @@
 """One view from a depth camera, and the frame folder that stores it."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 from PIL import Image
@@ -40,20 +43,60 @@ def depth_in_metres(raw: Array, unit_m: float) -> Array:
     return np.where(np.isfinite(steps) & (steps > 0), steps * np.float32(1e-5), np.float32(0))
 
 
-class _CameraFile(BaseModel):
-    format_version: int = Field(default=FRAME_FORMAT_VERSION, le=FRAME_FORMAT_VERSION)
+class CameraFields(BaseModel):
+    """A camera as camera.json and a stereo calibration both store it."""
+
     K: list[list[float]] | list[float]
     width: int
     height: int
-    depth_unit_m: float = Field(gt=0, allow_inf_nan=False)
     distortion: list[float] | list[list[float]] | None = None
     camera_pose: list[list[float]] | None = None
+
+    @classmethod
+    def of(cls, camera: Camera, pose: Array | None, **others: Any) -> Self:
+        return cls(
+            K=camera.matrix.tolist(),
+            width=camera.width,
+            height=camera.height,
+            distortion=list(camera.distortion) or None,
+            camera_pose=None if pose is None else pose.tolist(),
+            **others,
+        )
+
+    def checked(self) -> tuple[Camera, Array | None]:
+        """The camera, and its pose in the base frame if it has one."""
+        pose = self.camera_pose
+        for name, rows in (("K", self.K), ("camera_pose", pose or [])):
+            if len({np.size(row) for row in rows}) > 1:
+                raise InputError(f"the rows of {name} differ in length")
+        camera = Camera.from_matrix(self.K, self.width, self.height, self.distortion or ())
+        return camera, None if pose is None else checked_pose(pose, "camera_pose")
+
+
+class _CameraFile(CameraFields):
+    format_version: int = Field(default=FRAME_FORMAT_VERSION, le=FRAME_FORMAT_VERSION)
+    depth_unit_m: float = Field(gt=0, allow_inf_nan=False)
+
+
+@contextmanager
+def reading(name: object) -> Iterator[None]:
+    """Report whatever goes wrong with a file or its fields as an InputError led by `name`."""
+    try:
+        yield
+    except FileNotFoundError:
+        raise InputError(f"{name} is missing") from None
+    except ValidationError as error:
+        raise InputError(f"{name}: {describe(error)}") from None
+    except (OSError, ValueError, InputError) as error:
+        raise InputError(f"{name}: {error}") from None
 
 
 def load_frame(folder: Path) -> Frame:
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder with depth.png and camera.json")
-    camera, unit_m, pose = _read_camera(folder / "camera.json")
+    with reading("camera.json"):
+        fields = _CameraFile.model_validate(json.loads((folder / "camera.json").read_bytes()))
+        camera, pose = fields.checked()
     depth = read_image(folder / "depth.png", camera)
     if depth.mode not in ("I;16", "I"):
         raise InputError(
@@ -63,7 +106,7 @@ def load_frame(folder: Path) -> Frame:
     color = None
     if (folder / "color.png").exists():
         color = np.asarray(read_image(folder / "color.png", camera).convert("RGB"))
-    return Frame(depth_in_metres(np.asarray(depth), unit_m), camera, color, pose)
+    return Frame(depth_in_metres(np.asarray(depth), fields.depth_unit_m), camera, color, pose)
 
 
 def save_frame(frame: Frame, folder: Path) -> None:
@@ -72,15 +115,7 @@ def save_frame(frame: Frame, folder: Path) -> None:
     Image.fromarray(np.rint(frame.depth * 1000).astype(np.uint16)).save(folder / "depth.png")
     if frame.color is not None:
         Image.fromarray(frame.color).save(folder / "color.png")
-    camera, pose = frame.camera, frame.base_from_camera
-    fields = _CameraFile(
-        K=camera.matrix.tolist(),
-        width=camera.width,
-        height=camera.height,
-        depth_unit_m=0.001,
-        distortion=list(camera.distortion) or None,
-        camera_pose=None if pose is None else pose.tolist(),
-    )
+    fields = _CameraFile.of(frame.camera, frame.base_from_camera, depth_unit_m=0.001)
     (folder / "camera.json").write_text(fields.model_dump_json(indent=1, exclude_none=True))
 
 
@@ -98,24 +133,3 @@ def read_image(path: Path, camera: Camera) -> Image.Image:
         raise InputError(f"{path.name} is missing") from None
     except (OSError, SyntaxError, Image.DecompressionBombError) as error:
         raise InputError(f"{path.name} cannot be read: {error}") from None
-
-
-def _read_camera(path: Path) -> tuple[Camera, float, Array | None]:
-    try:
-        fields = _CameraFile.model_validate(json.loads(path.read_bytes()))
-        for name, rows in (("K", fields.K), ("camera_pose", fields.camera_pose or [])):
-            if len({np.size(row) for row in rows}) > 1:
-                raise InputError(f"the rows of {name} differ in length")
-        camera = Camera.from_matrix(fields.K, fields.width, fields.height, fields.distortion or ())
-        pose = fields.camera_pose
-        return (
-            camera,
-            fields.depth_unit_m,
-            None if pose is None else checked_pose(pose, "camera_pose"),
-        )
-    except FileNotFoundError:
-        raise InputError(f"{path.name} is missing") from None
-    except ValidationError as error:
-        raise InputError(f"{path.name}: {describe(error)}") from None
-    except (OSError, ValueError, InputError) as error:
-        raise InputError(f"{path.name}: {error}") from None

@@ -1,0 +1,72 @@
+"""Two cameras placed in the arm's base frame, and the JSON file that stores them."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from robot_core.camera import Camera
+from robot_core.errors import InputError
+from robot_core.frames import CameraFields, reading
+from robot_core.poses import Array
+from robot_core.replacing import replacing
+
+STEREO_FORMAT_VERSION = 1
+_MAX_FILE_BYTES = 1 << 20
+_MIN_BASELINE_M = 1e-3
+
+
+@dataclass(frozen=True)
+class PosedCamera:
+    camera: Camera
+    base_from_camera: Array  # Of the optical frame: z forward, y down.
+
+
+@dataclass(frozen=True)
+class StereoCalibration:
+    left: PosedCamera
+    right: PosedCamera
+
+    def __post_init__(self) -> None:
+        if self.baseline < _MIN_BASELINE_M:
+            raise InputError("the left and right cameras are in one place, so they give no depth")
+
+    @property
+    def baseline(self) -> float:
+        """The distance between the cameras, in metres."""
+        apart = self.left.base_from_camera[:3, 3] - self.right.base_from_camera[:3, 3]
+        return float(np.linalg.norm(apart))
+
+
+class _StereoFile(BaseModel):
+    format_version: int = Field(default=STEREO_FORMAT_VERSION, le=STEREO_FORMAT_VERSION)
+    left: CameraFields
+    right: CameraFields
+
+
+def load_stereo(path: Path) -> StereoCalibration:
+    with reading(path):
+        if path.stat().st_size > _MAX_FILE_BYTES:
+            raise InputError("a stereo calibration is a JSON file of at most 1 MB")
+        fields = _StereoFile.model_validate(json.loads(path.read_bytes()))
+        return StereoCalibration(_posed("left", fields.left), _posed("right", fields.right))
+
+
+def save_stereo(calibration: StereoCalibration, path: Path) -> None:
+    left, right = (
+        CameraFields.of(view.camera, view.base_from_camera)
+        for view in (calibration.left, calibration.right)
+    )
+    text = _StereoFile(left=left, right=right).model_dump_json(indent=1, exclude_none=True)
+    with replacing(path) as file:
+        file.write(text.encode())
+
+
+def _posed(name: str, fields: CameraFields) -> PosedCamera:
+    with reading(name):
+        camera, pose = fields.checked()
+        if pose is None:
+            raise InputError("camera_pose is missing; `pickplay calibrate stereo` measures it")
+        return PosedCamera(camera, pose)
