@@ -46,7 +46,7 @@ def _opened(path: Path) -> Iterator[InputContainer]:
         raise InputError(f"{path} is not a file" if path.exists() else f"{path} does not exist")
     try:
         # An absolute path is never taken for a protocol's name, whatever colons it holds.
-        with av.open(str(path.absolute()), metadata_errors="ignore") as file:
+        with av.open(str(path.absolute())) as file:
             if not file.streams.video:
                 raise InputError(f"{path} holds no video")
             stream = file.streams.video[0]
