@@ -1,0 +1,1 @@
+"""A person's hand in 3D, from two calibrated cameras."""

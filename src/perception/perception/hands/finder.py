@@ -1,0 +1,71 @@
+"""Finds and follows hands in the frames of one camera."""
+
+from itertools import cycle
+
+import numpy as np
+
+from perception.hands.landmarks import Detection, Region
+from perception.hands.networks import LandmarkNetwork, PalmDetector
+from robot_core.poses import Array
+
+MAX_HANDS = 3
+_MIN_PRESENCE = 0.5
+_MIN_SIZE_PX = 8.0
+_SAME_HAND = 0.35  # In hand sizes.
+_SEARCH_PERIOD_S = 0.09  # While some hand is in view. With none, every frame is searched.
+_TILE = 0.55  # Of the image's longer side: the detector misses small hands in the whole of it.
+
+
+class HandFinder:
+    def __init__(self, search_period_s: float = _SEARCH_PERIOD_S) -> None:
+        self._palms, self._landmarks = PalmDetector(), LandmarkNetwork()
+        self._search_period_s, self._searched_at = search_period_s, -np.inf
+        self._previous: list[Detection] = []
+        self._tiles = cycle([(0.5, 0.5), (0, 0), (1, 1), (0, 1), (1, 0)])
+
+    def follow(self, time: float, rgb: Array, expected: Array) -> list[Detection]:
+        """Only the hand whose landmarks were lately at `expected`, unless it has gone."""
+        nearest = min(self._previous, key=lambda hand: hand.distance_to(expected), default=None)
+        if nearest and (found := self._read(rgb, [nearest.region])):
+            self._previous = found
+            return found
+        self._previous = []
+        return self.survey(time, rgb, expected)
+
+    def survey(self, time: float, rgb: Array, expected: Array | None = None) -> list[Detection]:
+        """Every hand in view. One hand may be read in several ways, for the other view to judge."""
+        found = self._read(rgb, [hand.region for hand in self._previous])
+        if expected is not None:
+            found = self._read(rgb, [Region.around(expected)]) + found
+        if not found or time - self._searched_at >= self._search_period_s:
+            self._searched_at = time
+            found = self._search(rgb, expected, closely=not found) + found
+        # The freshest reading of each hand is carried on, so that a bad one cannot persist.
+        self._previous = []
+        for hand in found:
+            if all(hand.distance_to(other.pixels) > _SAME_HAND for other in self._previous):
+                self._previous.append(hand)
+        del self._previous[MAX_HANDS:]
+        return found
+
+    def _search(self, rgb: Array, expected: Array | None, closely: bool) -> list[Detection]:
+        extent = np.array(rgb.shape[1::-1], float)
+        found = self._detect(rgb, Region.upright(extent / 2, extent.max()))
+        if found or not closely:
+            return found
+        if expected is not None:
+            last = Region.around(expected)
+            return self._detect(rgb, Region(last.center, 2 * last.side, last.up))
+        side = _TILE * extent.max()
+        return self._detect(
+            rgb, Region.upright(side / 2 + (extent - side) * next(self._tiles), side)
+        )
+
+    def _detect(self, rgb: Array, within: Region) -> list[Detection]:
+        rough = self._read(rgb, self._palms.find(rgb, within, MAX_HANDS))
+        # A palm's box frames the hand poorly, so the first reading only aims a second.
+        return self._read(rgb, [hand.region for hand in rough])
+
+    def _read(self, rgb: Array, regions: list[Region]) -> list[Detection]:
+        hands = [self._landmarks.read(rgb, region) for region in regions]
+        return [h for h in hands if h.presence >= _MIN_PRESENCE and h.size >= _MIN_SIZE_PX]
