@@ -40,6 +40,13 @@ def video_duration(path: Path) -> float | None:
         return file.duration / av.time_base if file.duration else None
 
 
+def video_rate(path: Path) -> float:
+    """The mean number of frames a second."""
+    with _opened(path) as file:
+        stream = file.streams.video[0]
+        return float(stream.average_rate or stream.guessed_rate or 30)
+
+
 @contextmanager
 def _opened(path: Path) -> Iterator[InputContainer]:
     if not path.is_file():

@@ -20,32 +20,32 @@ class HandFinder:
     def __init__(self, search_period_s: float = _SEARCH_PERIOD_S) -> None:
         self._palms, self._landmarks = PalmDetector(), LandmarkNetwork()
         self._search_period_s, self._searched_at = search_period_s, -np.inf
-        self._previous: list[Detection] = []
+        self.hands: list[Detection] = []  # Those in the last frame, each once.
         self._tiles = cycle([(0.5, 0.5), (0, 0), (1, 1), (0, 1), (1, 0)])
 
     def follow(self, time: float, rgb: Array, expected: Array) -> list[Detection]:
         """Only the hand whose landmarks were lately at `expected`, unless it has gone."""
-        nearest = min(self._previous, key=lambda hand: hand.distance_to(expected), default=None)
+        nearest = min(self.hands, key=lambda hand: hand.distance_to(expected), default=None)
         if nearest and (found := self._read(rgb, [nearest.region])):
-            self._previous = found
+            self.hands = found
             return found
-        self._previous = []
+        self.hands = []
         return self.survey(time, rgb, expected)
 
     def survey(self, time: float, rgb: Array, expected: Array | None = None) -> list[Detection]:
         """Every hand in view. One hand may be read in several ways, for the other view to judge."""
-        found = self._read(rgb, [hand.region for hand in self._previous])
+        found = self._read(rgb, [hand.region for hand in self.hands])
         if expected is not None:
             found = self._read(rgb, [Region.around(expected)]) + found
         if not found or time - self._searched_at >= self._search_period_s:
             self._searched_at = time
             found = self._search(rgb, expected, closely=not found) + found
         # The freshest reading of each hand is carried on, so that a bad one cannot persist.
-        self._previous = []
+        self.hands = []
         for hand in found:
-            if all(hand.distance_to(other.pixels) > _SAME_HAND for other in self._previous):
-                self._previous.append(hand)
-        del self._previous[MAX_HANDS:]
+            if all(hand.distance_to(other.pixels) > _SAME_HAND for other in self.hands):
+                self.hands.append(hand)
+        del self.hands[MAX_HANDS:]
         return found
 
     def _search(self, rgb: Array, expected: Array | None, closely: bool) -> list[Detection]:

@@ -13,6 +13,7 @@ WRIST, THUMB_TIP, INDEX_TIP = 0, 4, 8
 PALM = [0, 5, 9, 13, 17]
 FINGERS = [[WRIST, *range(first, first + 4)] for first in (1, 5, 9, 13, 17)]
 _STEADY = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]  # All but the ends of the fingers.
+_MAX_STEP = 1.5  # From one frame to the next, in hand sizes.
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,11 @@ class Detection:
     def distance_to(self, pixels: Array) -> float:
         """The mean distance of the landmarks from those given, in sizes of this hand."""
         return float(np.linalg.norm(self.pixels - pixels, axis=1).mean()) / self.size
+
+    def nearest_of(self, hands: list["Detection"]) -> "Detection | None":
+        """This same hand among those of a neighbouring frame, if it is there."""
+        near = [hand for hand in hands if self.distance_to(hand.pixels) < _MAX_STEP]
+        return min(near, key=lambda hand: self.distance_to(hand.pixels), default=None)
 
     def towards(self, later: "Detection", share: float) -> "Detection":
         return Detection(

@@ -13,8 +13,7 @@ from robot_core.stereo import PosedCamera
 
 MAX_DISAGREEMENT = 0.06  # The reprojection error that a match may have, in hand sizes.
 MAX_BRACKET_S = 0.12  # Frames further apart are not interpolated: three periods at 30 Hz pass.
-_SIMULTANEOUS_S = 0.006
-_MAX_STEP = 1.5  # Between a hand's places in two such frames, in hand sizes.
+SIMULTANEOUS_S = 0.006
 
 
 @dataclass(frozen=True)
@@ -46,13 +45,11 @@ def hands_at(time: float, before: Sighting, after: Sighting) -> list[Detection]:
     """The hands that a camera would have seen at a time between two of its frames."""
     span, nearest = after.time - before.time, min(before, after, key=lambda s: abs(s.time - time))
     between = []
-    if 0 < span <= MAX_BRACKET_S and before.hands:
+    if 0 < span <= MAX_BRACKET_S:
         for late in after.hands:
-            steps = [late.distance_to(early.pixels) for early in before.hands]
-            if min(steps) < _MAX_STEP:
-                early = before.hands[int(np.argmin(steps))]
+            if early := late.nearest_of(before.hands):
                 between.append(early.towards(late, (time - before.time) / span))
-    if len(between) < len(nearest.hands) and abs(nearest.time - time) <= _SIMULTANEOUS_S:
+    if len(between) < len(nearest.hands) and abs(nearest.time - time) <= SIMULTANEOUS_S:
         return nearest.hands
     return between
 
