@@ -4,7 +4,7 @@ import sys
 
 from typer import Typer
 
-from robot_bringup.commands import bench, data, demo, grasp, hands, train
+from robot_bringup.commands import bench, calibrate, data, demo, grasp, hands, train
 from robot_core.errors import PickplayError
 from robot_core.process import tune_process
 
@@ -18,6 +18,7 @@ app = Typer(
 app.command()(demo.demo)
 app.command()(grasp.grasp)
 app.command()(hands.hands)
+app.add_typer(calibrate.app, name="calibrate")
 app.add_typer(data.app, name="data")
 app.add_typer(bench.app, name="bench")
 app.add_typer(train.app, name="train")

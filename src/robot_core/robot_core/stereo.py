@@ -1,7 +1,7 @@
 """Two cameras placed in the arm's base frame, and the JSON file that stores them."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,12 +16,16 @@ from robot_core.replacing import replacing
 STEREO_FORMAT_VERSION = 1
 _MAX_FILE_BYTES = 1 << 20
 _MIN_BASELINE_M = 1e-3
+_ASPECT_TOLERANCE = 0.01  # Admits 854x480 for 16:9.
 
 
 @dataclass(frozen=True)
 class PosedCamera:
     camera: Camera
     base_from_camera: Array  # Of the optical frame: z forward, y down.
+
+    def resized(self, width: int, height: int, name: str) -> "PosedCamera":
+        return PosedCamera(resized(self.camera, width, height, name), self.base_from_camera)
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,31 @@ class StereoCalibration:
         """The distance between the cameras, in metres."""
         apart = self.left.base_from_camera[:3, 3] - self.right.base_from_camera[:3, 3]
         return float(np.linalg.norm(apart))
+
+
+def same_shape(camera: Camera, width: int, height: int) -> bool:
+    return abs(width * camera.height / (height * camera.width) - 1) <= _ASPECT_TOLERANCE
+
+
+def resized(camera: Camera, width: int, height: int, name: str) -> Camera:
+    """The same camera delivering the same field of view at another resolution."""
+    if not same_shape(camera, width, height):
+        turned = same_shape(camera, height, width)
+        cause = "it is turned on its side" if turned else "another shape has another field of view"
+        raise InputError(
+            f"the {name} images are {width}x{height}, but that camera was calibrated at "
+            f"{camera.width}x{camera.height}; {cause}, so calibrate it as it now records"
+        )
+    across, down = width / camera.width, height / camera.height
+    return replace(
+        camera,
+        width=width,
+        height=height,
+        fx=camera.fx * across,
+        fy=camera.fy * down,
+        cx=(camera.cx + 0.5) * across - 0.5,
+        cy=(camera.cy + 0.5) * down - 0.5,
+    )
 
 
 class _StereoFile(BaseModel):

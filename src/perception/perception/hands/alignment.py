@@ -10,9 +10,8 @@ import numpy as np
 from perception.hands.agreement import MAX_OFFSET_S, Agreement, Recording, best_agreement
 from perception.hands.finder import HandFinder
 from perception.hands.matching import MAX_DISAGREEMENT, Sighting
-from perception.hands.triangulation import resized, same_shape
 from robot_core.errors import InputError
-from robot_core.stereo import PosedCamera, StereoCalibration
+from robot_core.stereo import PosedCamera, StereoCalibration, same_shape
 from robot_core.video import read_video
 
 _WATCH_S = (4.0, 8.0, 16.0, 32.0, 64.0)  # Longer only while the answer is in doubt.
@@ -51,14 +50,14 @@ class _Opening:
 
     def turns_to_fit(self, view: PosedCamera) -> list[int]:
         sizes = [(self.width, self.height), (self.height, self.width)]
-        return [turns for turns in range(4) if same_shape(view, *sizes[turns % 2])]
+        return [turns for turns in range(4) if same_shape(view.camera, *sizes[turns % 2])]
 
     def recording(self, view: PosedCamera, turns: int, name: str) -> Recording:
         width, height, sightings = self.width, self.height, self._sightings
         for _ in range(turns):
             sightings = [_turned(seen, width) for seen in sightings]
             width, height = height, width
-        return Recording.of(resized(view, width, height, name), sightings)
+        return Recording.of(view.resized(width, height, name), sightings)
 
 
 def align_videos(
@@ -72,7 +71,7 @@ def align_videos(
         raise InputError(f"{left} is given as both the left and the right video")
     for video, view, name in zip(videos, views, ("left", "right"), strict=True):
         if not video.turns_to_fit(view):
-            resized(view, video.width, video.height, name)  # Raises, with the cause.
+            view.resized(video.width, video.height, name)  # Raises, with the cause.
     lead = offset or 0.0
     with ThreadPoolExecutor(2) as pool:
         for seconds in _WATCH_S:

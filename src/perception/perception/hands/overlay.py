@@ -9,7 +9,7 @@ import numpy as np
 
 from perception.hands.landmarks import FINGERS
 from perception.hands.matching import Sighting
-from perception.hands.triangulation import project, resized
+from perception.hands.triangulation import project
 from robot_core.hand_track import HandSample
 from robot_core.poses import Array
 from robot_core.stereo import PosedCamera, StereoCalibration
@@ -64,7 +64,7 @@ class Overlay:
 
 def _reduced(view: PosedCamera, name: str) -> PosedCamera:
     width = 2 * round(_HEIGHT * view.camera.width / view.camera.height / 2)
-    return resized(view, width, _HEIGHT, name)
+    return view.resized(width, _HEIGHT, name)
 
 
 def _with_landmarks(view: PosedCamera, rgb: Array, sighting: Sighting) -> Array:

@@ -11,7 +11,7 @@ from perception.hands.identity import HandIdentity, Side
 from perception.hands.landmarks import Detection
 from perception.hands.matching import Sighting, hands_at, match
 from perception.hands.smoothing import PathSmoother
-from perception.hands.triangulation import project, resized
+from perception.hands.triangulation import project
 from robot_core.errors import InputError
 from robot_core.hand_track import HandSample
 from robot_core.poses import Array
@@ -55,7 +55,7 @@ class StereoHandTracker:
             raise InputError(f"a {view} image has the time {time}")
         camera = self._cameras[view].camera
         if rgb.shape[:2] != (camera.height, camera.width):
-            self._cameras[view] = resized(self._calibrated[view], rgb.shape[1], rgb.shape[0], view)
+            self._cameras[view] = self._calibrated[view].resized(rgb.shape[1], rgb.shape[0], view)
         finder, known, rgb = self._finders[view], self._identity, np.ascontiguousarray(rgb)
         if known.last is None or time - known.seen_at > _EXPECT_FOR_S:
             return Sighting(time, finder.survey(time, rgb))

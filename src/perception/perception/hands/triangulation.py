@@ -1,44 +1,10 @@
 """From pixels in two views to points in the base frame."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 
-from robot_core.errors import InputError
 from robot_core.poses import Array, invert, transform, unit
 from robot_core.stereo import PosedCamera
-
-_ASPECT_TOLERANCE = 0.01  # Admits 854x480 for 16:9.
-
-
-def resized(view: PosedCamera, width: int, height: int, name: str) -> PosedCamera:
-    """The same camera delivering the same field of view at another resolution."""
-    camera = view.camera
-    across, down = width / camera.width, height / camera.height
-    if not same_shape(view, width, height):
-        turned = same_shape(view, height, width)
-        raise InputError(
-            f"the {name} images are {width}x{height}, but that camera was calibrated at "
-            f"{camera.width}x{camera.height}; "
-            + ("it has been turned on its side" if turned else "a crop changes the field of view")
-            + ", so calibrate it as it now records"
-        )
-    scaled = replace(
-        camera,
-        width=width,
-        height=height,
-        fx=camera.fx * across,
-        fy=camera.fy * down,
-        cx=(camera.cx + 0.5) * across - 0.5,
-        cy=(camera.cy + 0.5) * down - 0.5,
-    )
-    return PosedCamera(scaled, view.base_from_camera)
-
-
-def same_shape(view: PosedCamera, width: int, height: int) -> bool:
-    stretch = width * view.camera.height / (height * view.camera.width)
-    return abs(stretch - 1) <= _ASPECT_TOLERANCE
 
 
 def project(view: PosedCamera, points: Array) -> Array:

@@ -1,0 +1,1 @@
+"""Calibrating cameras from pictures of a printed board."""
