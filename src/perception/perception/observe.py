@@ -57,7 +57,8 @@ def observe(
 
     in_base, groups = transform(base_from_table, points), np.full(len(points), OBSTACLE)
     # The box must not become part of an object that leans on it.
-    loose = np.ones(len(points), bool) if cell is None else ~cell.box.covers(in_base, _BOX_MARGIN_M)
+    box = cell and cell.given_box
+    loose = ~box.covers(in_base, _BOX_MARGIN_M) if box else np.ones(len(points), bool)
     if loose.any():
         segmenter = segmenter or DepthSegmenter()
         groups[loose] = segmenter.segment(frame, points[loose], table.camera_from_table)

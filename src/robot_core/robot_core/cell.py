@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from scipy.spatial.transform import Rotation
@@ -12,8 +12,10 @@ from scipy.spatial.transform import Rotation
 from robot_core.errors import InputError, describe
 from robot_core.poses import Array, invert, make_pose, transform
 from robot_core.robot import ROBOTS, Robot
+from robot_core.stereo import StereoCalibration, load_stereo
 
 DEFAULT_CELL = Path(__file__).with_name("config") / "cell.yaml"
+DESK_CELL = DEFAULT_CELL.with_name("desk.yaml")
 BOX_WALL_M = 0.008
 
 _Length = Annotated[float, Field(gt=0, le=20)]
@@ -63,8 +65,55 @@ class DepthCamera(_Section):
     looks_at: tuple[float, float, float] = (0.48, 0.06, 0.05)
 
 
+class ColorCamera(_Section):
+    topic: str
+
+
+class WristCamera(ColorCamera):
+    # Where the simulator puts it, in the frame of the tool centre point.
+    position: tuple[float, float, float] = (0.07, 0.0, -0.055)
+    looks_at: tuple[float, float, float] = (0.02, 0.0, 0.07)
+
+
 class Cameras(_Section):
-    depth: DepthCamera
+    """Each job needs only its own cameras, and asking for one that is absent names it."""
+
+    given_depth: DepthCamera | None = Field(default=None, alias="depth")
+    given_left: ColorCamera | None = Field(default=None, alias="left")
+    given_right: ColorCamera | None = Field(default=None, alias="right")
+    wrist: WristCamera | None = None
+    calibration: Path | None = None  # Of the left and right cameras.
+
+    @property
+    def depth(self) -> DepthCamera:
+        return _needed(self.given_depth, "cameras.depth")
+
+    @property
+    def left(self) -> ColorCamera:
+        return _needed(self.given_left, "cameras.left")
+
+    @property
+    def right(self) -> ColorCamera:
+        return _needed(self.given_right, "cameras.right")
+
+    @property
+    def color_topics(self) -> dict[str, str]:
+        cameras = {"left": self.left, "right": self.right, "wrist": self.wrist}
+        return {view: camera.topic for view, camera in cameras.items() if camera}
+
+    @field_validator("calibration")
+    @classmethod
+    def _beside_the_cell_file(cls, path: Path | None, info: ValidationInfo) -> Path | None:
+        return path and Path(info.context or ".") / path.expanduser()
+
+
+class ServoLimits(_Section):
+    """For teleoperation and the policy alike."""
+
+    speed: float = Field(default=0.25, gt=0, le=0.5)  # m/s
+    turn_rate: float = Field(default=1.0, gt=0, le=2)  # rad/s
+    lead: float = Field(default=0.05, gt=0, le=0.1)  # How far a target may be from the hand.
+    force: float = Field(default=20.0, gt=0, le=60)  # Above this many newtons it backs off.
 
 
 class Cell(_Section):
@@ -72,21 +121,40 @@ class Cell(_Section):
     robot: str = "fr3"
     table: Box
     table_is_level: bool = False
-    box: Box
+    given_box: Box | None = Field(default=None, alias="box")
     workspace: Box
     keep_out: list[Box] = Field(default_factory=list)
     hand_mounted: list[Box] = Field(default_factory=list)
     speed: float = Field(default=0.2, gt=0, le=0.8)
+    servo: ServoLimits = ServoLimits()
     cameras: Cameras
+
+    @property
+    def box(self) -> Box:
+        return _needed(self.given_box, "box")
+
+    @property
+    def box_panels(self) -> list[Box]:
+        return self.given_box.shell() if self.given_box else []
+
+    @property
+    def stereo(self) -> StereoCalibration:
+        return load_stereo(_needed(self.cameras.calibration, "cameras.calibration"))
 
     @property
     def arm(self) -> Robot:
         return ROBOTS[self.robot]
 
 
+def _needed[T](section: T | None, name: str) -> T:
+    if section is None:
+        raise InputError(f"the cell file has no {name}, which this job needs")
+    return section
+
+
 def load_cell(path: Path = DEFAULT_CELL) -> Cell:
     try:
-        cell = Cell.model_validate(YAML(typ="safe", pure=True).load(path))
+        cell = Cell.model_validate(YAML(typ="safe", pure=True).load(path), context=path.parent)
     except ValidationError as error:
         raise InputError(f"{path}: {describe(error)}") from None
     except (OSError, YAMLError) as error:

@@ -86,6 +86,21 @@ class Observation:
 
 
 @dataclass(frozen=True)
+class JointSample:
+    time: float
+    positions: Array
+    velocities: Array
+    opening: float
+
+
+@dataclass(frozen=True)
+class ServoTarget:
+    time: float
+    base_from_tcp: Array
+    grip: bool
+
+
+@dataclass(frozen=True)
 class ArmState:
     positions: Array
     opening: float

@@ -37,6 +37,10 @@ def unit(vectors: Array) -> Array:
     return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))
 
 
+def capped(vector: Array, length: float) -> Array:
+    return np.asarray(vector * (length / max(float(np.linalg.norm(vector)), length)))
+
+
 def rotation_with_z(z: Array, y_hint: Array) -> Array:
     """Rotations whose z axis is `z`, with the y axis as near `y_hint` as it can be."""
     z = unit(z)

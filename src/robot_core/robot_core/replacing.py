@@ -17,7 +17,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        file = partial.open("wb")
+        file = partial.open("w+b")
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}") from None
     try:

@@ -43,6 +43,14 @@ class RobotModel:
         return scene
 
 
+class Kinematics:
+    def __init__(self, cell: Cell) -> None:
+        self.scene, self._tcp = RobotModel(cell).new_scene(), cell.arm.tcp_frame
+
+    def tcp_pose(self, positions: Array) -> Array:
+        return np.array(self.scene.forwardKinematics(configuration(positions, 0.0), self._tcp))
+
+
 def configuration(positions: Array, opening_m: float) -> Array:
     """The arm's joints, then the finger that the other one mimics."""
     return np.append(positions, opening_m / 2)

@@ -12,23 +12,16 @@ from safetensors.numpy import save
 
 from robot_core.errors import InputError
 from robot_core.poses import Array
+from robot_core.replacing import replacing
 
 
 def write_arrays(
     path: Path, kind: str, version: int, arrays: Mapping[str, Array], info: Mapping[str, Any]
 ) -> None:
-    """Replace `path` in one step, so that a crash or a full disk leaves the old file whole."""
     header = {"format": kind, "format_version": str(version), "info": json.dumps(info)}
     content = save({name: np.asarray(a, order="C") for name, a in arrays.items()}, header)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        with partial.open("wb") as file:
-            file.write(content)
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    with replacing(path) as file:
+        file.write(content)
 
 
 def read_arrays(path: Path, kind: str, version: int) -> tuple[dict[str, Array], dict[str, Any]]:

@@ -1,12 +1,13 @@
 """The training loop for every model: progress, validation, curves, resume, CUDA and torchrun."""
 
+import json
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import torch
@@ -68,12 +69,17 @@ def train(
     objective: Objective,
     schedule: Schedule,
     folder: Path,
+    settings: Mapping[str, Any] | None = None,
     save_every_s: float = 60.0,
 ) -> float:
-    """Train in place, carrying on from any state in `folder`. Returns the validation loss."""
+    """Train in place, carrying on from any state in `folder`. Returns the validation loss.
+
+    A run resumes only with the same schedule, data and `settings`.
+    """
     device = best_device()
     rank = distributed.get_rank() if distributed.is_initialized() else 0
-    run = _Run(model.to(device), schedule, objective.fingerprint, folder / "state.safetensors")
+    fixed = json.loads(json.dumps({**(settings or {}), "data": objective.fingerprint}))
+    run = _Run(model.to(device), schedule, fixed, folder / "state.safetensors")
     first_step = run.resume()
     shared: Callable[..., Tensor] = model
     if distributed.is_initialized():
@@ -122,11 +128,14 @@ def train(
 class _Run:
     """A model with its optimisers, and the file that lets them carry on."""
 
-    def __init__(self, model: nn.Module, schedule: Schedule, data: str, path: Path) -> None:
+    def __init__(
+        self, model: nn.Module, schedule: Schedule, settings: dict[str, Any], path: Path
+    ) -> None:
         self._model, self._schedule, self._path = model, schedule, path
-        self._settings = {**asdict(schedule), "data": data}
-        wide = [p for p in model.parameters() if p.ndim == 2 and min(p.shape) >= 64]
-        rest = [p for p in model.parameters() if p.ndim != 2 or min(p.shape) < 64]
+        self._settings = {**asdict(schedule), **settings}
+        learning = [p for p in model.parameters() if p.requires_grad]
+        wide = [p for p in learning if p.ndim == 2 and min(p.shape) >= 64]
+        rest = [p for p in learning if p.ndim != 2 or min(p.shape) < 64]
         self._optimisers: list[torch.optim.Optimizer] = [
             torch.optim.AdamW(rest, betas=(0.9, 0.99), weight_decay=0, fused=True),
             # Muon reaches Adam's loss in far fewer steps, which counts without a GPU.
@@ -163,7 +172,7 @@ class _Run:
 
     def _load(self) -> int:
         arrays, info = read_arrays(self._path, _KIND, _VERSION)
-        if changed := [key for key, value in self._settings.items() if info[key] != value]:
+        if changed := [key for key, value in self._settings.items() if info.get(key) != value]:
             raise InputError(
                 f"{self._path.parent} holds a run with other {' and '.join(changed)}; "
                 "repeat its settings to resume it, or choose another folder"

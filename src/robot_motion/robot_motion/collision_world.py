@@ -25,7 +25,7 @@ class CollisionWorld:
         """With a margin, the scenery is grown by at least that much and nothing is touchable."""
         self.scene, cell, arm = robot.new_scene(), robot.cell, robot.cell.arm
         self._opening, self._margin_m = around.opening, margin_m
-        boxes = [(box.pose, box.size) for box in (*cell.box.shell(), *cell.keep_out)]
+        boxes = [(box.pose, box.size) for box in (*cell.box_panels, *cell.keep_out)]
         scenery = {f"fixed{n}": box for n, box in enumerate(boxes)}
         scenery["table"] = _table_pose(cell, around.base_from_table), cell.table.size
         for name, (pose, size) in scenery.items():

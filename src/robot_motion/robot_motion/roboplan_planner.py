@@ -9,7 +9,7 @@ from roboplan import core, rrt, simple_ik
 from robot_core.cell import Cell
 from robot_core.motion import Surroundings
 from robot_core.poses import Array, make_pose
-from robot_core.robot_model import RobotModel, configuration
+from robot_core.robot_model import Kinematics, RobotModel
 from robot_motion.collision_world import CollisionWorld
 from robot_motion.limits import Limits
 
@@ -28,8 +28,8 @@ class RoboplanPlanner:
         self._arm = cell.arm
         robot = RobotModel(cell)
         self._world = lru_cache(maxsize=8)(partial(CollisionWorld, robot))
-        self._kinematics = robot.new_scene()
-        self._limits = Limits.of(cell, self._kinematics)
+        self._kinematics = Kinematics(cell)
+        self._limits = Limits.of(cell, self._kinematics.scene)
         options = simple_ik.SimpleIkOptions(
             group_name=self._arm.group,
             max_iters=60,
@@ -40,11 +40,10 @@ class RoboplanPlanner:
             max_angular_error_norm=1e-4,
             check_collisions=False,
         )
-        self._ik = simple_ik.SimpleIk(self._kinematics, options)
+        self._ik = simple_ik.SimpleIk(self._kinematics.scene, options)
 
     def tcp_pose(self, positions: Array) -> Array:
-        full = configuration(positions, 0.0)
-        return np.array(self._kinematics.forwardKinematics(full, self._arm.tcp_frame))
+        return self._kinematics.tcp_pose(positions)
 
     def solutions(self, pose: Array, near: Array, around: Surroundings) -> Iterator[Array]:
         facing = near.copy()

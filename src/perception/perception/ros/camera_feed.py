@@ -6,15 +6,14 @@ from collections import deque
 from functools import partial
 from typing import Any
 
-import numpy as np
-from rclpy.qos import ReliabilityPolicy, qos_profile_sensor_data
+from rclpy.qos import qos_profile_sensor_data
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import CameraInfo, Image
 
+from perception.ros.image_stream import image_qos
 from robot_core.cell import DepthCamera
 from robot_core.errors import Code, InputError, PerceptionError, RobotError
 from robot_core.frames import Frame, depth_in_metres
-from robot_core.poses import Array
 from robot_core.ros import geometry
 from robot_core.ros.node import PickplayNode
 from robot_core.ros.transforms import StaticTransforms
@@ -57,11 +56,8 @@ class CameraFeed:
             raise PerceptionError(f"bad frame on {self._camera.depth_topic}: {error}") from None
 
     def _subscribe(self) -> None:
-        """Reliably where the publishers allow it, as best effort loses most large images."""
         for topic in self._queues.keys() - self._subscriptions.keys():
-            if publishers := self._node.get_publishers_info_by_topic(topic):
-                offers = {publisher.qos_profile.reliability for publisher in publishers}
-                qos = 2 if offers == {ReliabilityPolicy.RELIABLE} else qos_profile_sensor_data
+            if qos := image_qos(self._node, topic):
                 receive = partial(self._receive, self._queues[topic])
                 self._subscriptions[topic] = self._node.create_subscription(
                     Image, topic, receive, qos
@@ -108,17 +104,10 @@ class CameraFeed:
         return Frame(
             depth_in_metres(geometry.from_image(depth), _DEPTH_UNITS_M[depth.encoding]),
             geometry.from_camera_info(self._info),
-            None if color is None else _rgb(color),
+            None if color is None else geometry.rgb_of(color),
             self._transforms.lookup(self._base_frame, depth.header.frame_id),
         )
 
 
 def _stamp(message: Any) -> float:
     return geometry.seconds(message.header.stamp)
-
-
-def _rgb(image: Image) -> Array:
-    pixels = geometry.from_image(image)
-    if pixels.ndim == 2:
-        return np.repeat(pixels[..., None], 3, axis=2)
-    return pixels[..., 2::-1] if image.encoding.startswith("bgr") else pixels[..., :3]

@@ -109,6 +109,13 @@ def from_image(message: Image) -> Array:
     return pixels if channels == 1 else pixels.reshape(message.height, message.width, channels)
 
 
+def rgb_of(message: Image) -> Array:
+    pixels = from_image(message)
+    if pixels.ndim == 2:
+        return np.repeat(pixels[..., None], 3, axis=2)
+    return pixels[..., 2::-1] if message.encoding.startswith("bgr") else pixels[..., :3]
+
+
 def to_camera_info(camera: Camera) -> CameraInfo:
     info = CameraInfo(height=camera.height, width=camera.width, d=list(camera.distortion))
     info.distortion_model = "rational_polynomial" if len(camera.distortion) > 5 else "plumb_bob"

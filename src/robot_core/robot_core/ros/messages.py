@@ -7,7 +7,7 @@ from sensor_msgs.msg import JointState
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from robot_core.errors import InputError
-from robot_core.motion import Held, Motion, Surroundings, Trajectory
+from robot_core.motion import Held, Motion, ServoTarget, Surroundings, Trajectory
 from robot_core.poses import Array
 from robot_core.ros import geometry
 from robot_core.ros.geometry import from_points, from_pose, to_array, to_pose
@@ -124,6 +124,20 @@ def to_motion(motion: Motion, joints: list[str]) -> msg.Motion:
 def from_motion(message: msg.Motion, joints: list[str]) -> Motion:
     trajectory = from_trajectory(message.trajectory, joints)
     return Motion(trajectory, from_surroundings(message.surroundings))
+
+
+def to_servo_target(target: ServoTarget, source: str, base_frame: str) -> msg.ServoTarget:
+    message = msg.ServoTarget(source=source, pose=to_pose(target.base_from_tcp), grip=target.grip)
+    message.header.stamp, message.header.frame_id = geometry.to_time(target.time), base_frame
+    return message
+
+
+def from_servo_target(message: msg.ServoTarget, base_frame: str) -> ServoTarget:
+    if message.header.frame_id not in ("", base_frame):
+        raise InputError(f"it is in the frame {message.header.frame_id!r}, not {base_frame}")
+    return ServoTarget(
+        geometry.seconds(message.header.stamp), from_pose(message.pose), message.grip
+    )
 
 
 def joint_values(message: JointState, joints: list[str], field: str = "position") -> Array | None:

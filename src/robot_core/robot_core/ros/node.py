@@ -3,6 +3,7 @@
 import signal
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable
 from pathlib import Path
@@ -21,14 +22,14 @@ from robot_interfaces.msg import Status
 from robot_core.cell import DEFAULT_CELL, Cell, load_cell
 from robot_core.errors import Code, PickplayError, RobotError
 
-_SHUTDOWN_S = 5.0
+_SHUTDOWN_S, _CLOCK_STALL_S = 5.0, 10.0
 
 
 class PickplayNode(Node):
     """Callbacks run on one thread and must be brief. Long requests get a thread each."""
 
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
+    def __init__(self, name: str, context: rclpy.Context | None = None) -> None:
+        super().__init__(name, context=context)
         self.stopping = threading.Event()
         self._concurrent = ReentrantCallbackGroup()
         self._requests: set[threading.Thread] = set()
@@ -42,6 +43,17 @@ class PickplayNode(Node):
 
     def now(self) -> float:
         return float(self.get_clock().now().nanoseconds * 1e-9)
+
+    def sleep(self, seconds: float) -> None:
+        """By the node's clock, which a slow simulator slows."""
+        started = last = self.now()
+        changed_at = time.monotonic()
+        while started <= (now := self.now()) < started + seconds:
+            if now != last:
+                last, changed_at = now, time.monotonic()
+            elif time.monotonic() - changed_at > _CLOCK_STALL_S:
+                raise RobotError(Code.JOINT_STATES_STALE, "the clock has stopped")
+            time.sleep(min(max((started + seconds - now) / 2, 0.002), 0.01))
 
     def work(self) -> None:
         """Runs on the main thread until the node should end."""
