@@ -1,4 +1,4 @@
-"""The arm, the table, the box and the objects as one MuJoCo model."""
+"""The arm, the table and the box in MuJoCo."""
 
 import mujoco
 import numpy as np
@@ -20,15 +20,14 @@ _FINGER_NECK = np.array([(x, y, z) for x in (-0.0087, 0.0087) for y, z in _NECK_
 _WHITE, _DARK = (0.93, 0.93, 0.95, 1), (0.17, 0.17, 0.19, 1)
 
 
-def build_model(cell: Cell, items: list[world.Item]) -> mujoco.MjModel:
+def cell_spec(cell: Cell) -> mujoco.MjSpec:
     """Its first joints and actuators are the arm's, then the two fingers'."""
     spec = mujoco.MjSpec.from_string(robot_urdf(cell))
     spec.compiler.fusestatic = spec.compiler.discardvisual = False
     world.set_physics(spec, TIMESTEP_S, FRICTION)
     _equip_arm(spec, cell)
     _furnish(spec, cell)
-    world.add_items(spec, items)
-    return spec.compile()
+    return spec
 
 
 def _equip_arm(spec: mujoco.MjSpec, cell: Cell) -> None:
@@ -69,13 +68,13 @@ def _furnish(spec: mujoco.MjSpec, cell: Cell) -> None:
         type=mujoco.mjtGeom.mjGEOM_PLANE, size=[9, 9, 1], pos=floor, rgba=[0.7, 0.73, 0.78, 1]
     )
 
-    def add(box: Box, rgba: tuple[float, ...]) -> None:
+    def add(box: Box, rgba: tuple[float, ...]) -> mujoco.MjsGeom:
         turn = [np.cos(box.yaw / 2), 0, 0, np.sin(box.yaw / 2)]
         half = np.divide(box.size, 2)
-        room.add_geom(
+        return room.add_geom(
             type=mujoco.mjtGeom.mjGEOM_BOX, pos=box.center, size=half, quat=turn, rgba=rgba
         )
 
-    add(cell.table, (0.72, 0.6, 0.46, 1))
-    for panel in cell.box.shell():
+    add(cell.table, (0.72, 0.6, 0.46, 1)).name = "table"
+    for panel in cell.box_panels:
         add(panel, (0.2, 0.38, 0.62, 1))

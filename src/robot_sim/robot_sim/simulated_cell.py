@@ -1,24 +1,20 @@
-"""The running cell: physics, the arm's controller, the hand and the depth camera."""
+"""The running grasp cell: the arm, loose objects and the depth camera."""
 
 from functools import cached_property
 
 import cv2
-import mujoco
 import numpy as np
 
 from robot_core.camera import Camera
 from robot_core.cell import Cell
 from robot_core.frames import Frame
-from robot_core.hand import MAX_OPENING_M
 from robot_core.poses import Array, look_at
 from robot_sim import cell_model, world
 from robot_sim.depth_noise import DepthNoise
-from robot_sim.franka_hand import FrankaHand
 from robot_sim.layouts import Layout, lay_out
 from robot_sim.rendering import Eye
-from robot_sim.trajectory_controller import TrajectoryController
+from robot_sim.simulated_arm import SimulatedArm
 
-TICK_S = 0.004
 _PINHOLE = Camera.from_field_of_view(1280, 720, np.radians(59))
 # Like an Azure Kinect's colour camera at 720p.
 KINECT = Camera.from_matrix(
@@ -26,55 +22,18 @@ KINECT = Camera.from_matrix(
 )
 
 
-class SimulatedCell:
+class SimulatedCell(SimulatedArm):
     def __init__(
         self, cell: Cell, items: list[world.Item], layout: Layout, rng: np.random.Generator
     ) -> None:
-        self.cell, self.items, self._rng = cell, items, rng
-        self.model = cell_model.build_model(cell, items)
-        self.data = mujoco.MjData(self.model)
-        self._joints = len(cell.arm.home)
-        start = [*cell.arm.home, MAX_OPENING_M / 2, MAX_OPENING_M / 2]
-        self.data.qpos[: len(start)] = self.data.ctrl[:] = start
+        spec = cell_model.cell_spec(cell)
+        world.add_items(spec, items)
+        super().__init__(cell, spec.compile(), np.array(cell.arm.home))
+        self.items, self._rng = items, rng
         lay_out(self.model, self.data, cell, items, layout, rng)
-        self.data.time = 1.0  # ROS reads time 0 as "no time".
-        mujoco.mj_forward(self.model, self.data)
-        self.controller = TrajectoryController(cell.arm.joints, np.array(cell.arm.home))
-        self.hand = FrankaHand()
+        self.start_clock()
         self.noise = DepthNoise()
         self.base_from_camera = look_at(cell.cameras.depth.position, cell.cameras.depth.looks_at)
-
-    @property
-    def time(self) -> float:
-        return float(self.data.time)
-
-    @property
-    def positions(self) -> Array:
-        return np.array(self.data.qpos[: self._joints])
-
-    @property
-    def velocities(self) -> Array:
-        return np.array(self.data.qvel[: self._joints])
-
-    @property
-    def efforts(self) -> Array:
-        return np.array(
-            self.data.qfrc_actuator[: self._joints] + self.data.qfrc_gravcomp[: self._joints]
-        )
-
-    @property
-    def opening(self) -> float:
-        return max(float(self.data.qpos[self._joints : self._joints + 2].sum()), 0.0)
-
-    def tick(self) -> None:
-        self.controller.update(self.time, self.positions, self.velocities)
-        self.hand.update(TICK_S, self.opening)
-        positions, velocities = self.controller.desired
-        # A position servo that is led by this much is a PD controller that tracks velocity too.
-        lead = velocities * cell_model.DAMPING / cell_model.STIFFNESS
-        self.data.ctrl = [*(positions + lead), self.hand.target / 2, self.hand.target / 2]
-        self.model.actuator_forcerange[self._joints :] = -self.hand.force / 2, self.hand.force / 2
-        mujoco.mj_step(self.model, self.data, round(TICK_S / cell_model.TIMESTEP_S))
 
     def photograph(self, with_color: bool = True) -> Frame:
         eye, (columns, rows) = self._eye, self._lens

@@ -1,10 +1,11 @@
-"""The trajectory controller's action and topic, and the joint states."""
+"""The trajectory controller's action and topic, the joint states and the external force."""
 
 import threading
 import time
 from typing import Any
 
 from control_msgs.action import FollowJointTrajectory
+from geometry_msgs.msg import Vector3, WrenchStamped
 from rclpy.action import GoalResponse
 from rclpy.action.server import ServerGoalHandle
 from sensor_msgs.msg import JointState
@@ -12,18 +13,20 @@ from trajectory_msgs.msg import JointTrajectory
 
 from robot_core.errors import InputError
 from robot_core.ros import names
-from robot_core.ros.geometry import seconds, to_time
+from robot_core.ros.geometry import seconds, to_time, to_xyz
+from robot_core.ros.joint_feed import NEWEST
 from robot_core.ros.node import PickplayNode, end_goal
-from robot_sim.simulated_cell import SimulatedCell
+from robot_sim.simulated_arm import SimulatedArm
 from robot_sim.trajectory_controller import Command, Result, Waypoint
 
 
 class ArmDriver:
-    def __init__(self, node: PickplayNode, sim: SimulatedCell, lock: threading.Lock) -> None:
+    def __init__(self, node: PickplayNode, sim: SimulatedArm, lock: threading.Lock) -> None:
         self._node, self._sim, self._lock = node, sim, lock
         self._arm = sim.cell.arm
         self._merged = node.create_publisher(JointState, names.JOINT_STATES, 10)
         self._arm_only = node.create_publisher(JointState, "/franka/joint_states", 10)
+        self._wrenches = node.create_publisher(WrenchStamped, names.EXTERNAL_WRENCH, NEWEST)
         topic = f"{self._arm.controller}/joint_trajectory"
         node.create_subscription(JointTrajectory, topic, self._receive, 1)
         action = f"{self._arm.controller}/follow_joint_trajectory"
@@ -32,6 +35,15 @@ class ArmDriver:
     def publish_arm_state(self) -> None:
         if self._arm_only.get_subscription_count():
             self._arm_only.publish(self._state())
+
+    def publish_external_force(self) -> None:
+        if self._wrenches.get_subscription_count():
+            message = WrenchStamped()
+            with self._lock:
+                message.wrench.force = to_xyz(self._sim.external_force, Vector3)
+            message.header.stamp = to_time(self._sim.time)
+            message.header.frame_id = self._arm.base_frame
+            self._wrenches.publish(message)
 
     def publish_merged_state(self) -> None:
         state = self._state()

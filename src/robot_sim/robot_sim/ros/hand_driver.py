@@ -16,13 +16,13 @@ from robot_core.ros.geometry import to_time
 from robot_core.ros.names import GRIPPER
 from robot_core.ros.node import PickplayNode, end_goal
 from robot_sim.franka_hand import HandCommand
-from robot_sim.simulated_cell import SimulatedCell
+from robot_sim.simulated_arm import SimulatedArm
 
 _DEFAULT_SPEED_M_S = 0.1
 
 
 class HandDriver:
-    def __init__(self, node: PickplayNode, sim: SimulatedCell, lock: threading.Lock) -> None:
+    def __init__(self, node: PickplayNode, sim: SimulatedArm, lock: threading.Lock) -> None:
         self._node, self._sim, self._lock = node, sim, lock
         self._states = node.create_publisher(JointState, f"{GRIPPER}/joint_states", 10)
         node.create_service(Trigger, f"{GRIPPER}/stop", self._stop)

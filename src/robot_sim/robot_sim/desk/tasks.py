@@ -1,0 +1,82 @@
+"""The desk's subgoals and tasks, and the judge of a run."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from pathlib import Path
+
+from robot_core.errors import InputError
+
+
+class Subgoal(StrEnum):
+    OPEN = "open drawer"
+    CLOSE = "close drawer"
+    LAMP = "lamp on"
+    RED = "red in drawer"
+    GREEN = "green in bowl"
+    BLUE = "blue on tray"
+
+
+# The object and its container.
+PUT_AWAY = {
+    Subgoal.RED: ("red", "drawer"),
+    Subgoal.GREEN: ("green", "bowl"),
+    Subgoal.BLUE: ("blue", "tray"),
+}
+TRAINED = {
+    "stow": (Subgoal.OPEN, Subgoal.RED, Subgoal.CLOSE),
+    "sort": (Subgoal.LAMP, Subgoal.GREEN, Subgoal.BLUE),
+    "tidy": (Subgoal.BLUE, Subgoal.OPEN, Subgoal.RED, Subgoal.LAMP),
+    "check": (Subgoal.GREEN, Subgoal.OPEN, Subgoal.LAMP, Subgoal.CLOSE),
+}
+# No demonstration has these orders. Of their steps from one subgoal to the next, none, two and
+# four are new as well.
+UNSEEN = {
+    "easy": (Subgoal.GREEN, Subgoal.BLUE, Subgoal.OPEN),
+    "medium": (Subgoal.LAMP, Subgoal.OPEN, Subgoal.RED, Subgoal.GREEN),
+    "hard": (Subgoal.OPEN, Subgoal.BLUE, Subgoal.GREEN, Subgoal.RED, Subgoal.CLOSE, Subgoal.LAMP),
+}
+TASKS = TRAINED | UNSEEN
+
+
+def subgoals_of(task: str) -> tuple[Subgoal, ...]:
+    if task not in TASKS:
+        raise InputError(f"the desk has no task {task!r}; it has {', '.join(TASKS)}")
+    return TASKS[task]
+
+
+def task_named_in(prompt: Path) -> str | None:
+    """By a file name such as tidy.mp4 or tidy_0_0003.hdf5. Only the judge is told."""
+    name = prompt.stem.partition("_")[0]
+    return name if name in TASKS else None
+
+
+def checked_tasks(tasks: Iterable[str]) -> list[str]:
+    return [task for task in dict.fromkeys(tasks) if subgoals_of(task)]
+
+
+class Judge:
+    """Notes the order in which subgoals come true."""
+
+    def __init__(self, holding_now: set[Subgoal], reached: Iterable[Subgoal] = ()) -> None:
+        self.reached = list(reached)
+        self._holding = holding_now
+
+    def observe(self, holding_now: set[Subgoal]) -> None:
+        for subgoal in sorted(holding_now - self._holding):
+            # An object that bounces, or a lamp that is switched on twice, is still one step.
+            if self.reached[-1:] != [subgoal]:
+                self.reached.append(subgoal)
+        self._holding = holding_now
+
+    def count_done(self, task: tuple[Subgoal, ...]) -> int:
+        """How many subgoals came in order, before any other, and have not been undone since."""
+        for count, subgoal in enumerate(task):
+            meant_to_end = subgoal == Subgoal.OPEN and Subgoal.CLOSE in task
+            in_turn = self.reached[count : count + 1] == [subgoal]
+            if not (in_turn and (meant_to_end or subgoal in self._holding)):
+                return count
+        return len(task)
+
+    def passes(self, task: tuple[Subgoal, ...]) -> bool:
+        """Every subgoal was done, and nothing else."""
+        return self.count_done(task) == len(task) == len(self.reached)
