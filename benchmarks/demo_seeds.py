@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
-from robot_bringup.bench.trials import rate
+from robot_bringup.bench.rates import rate
 
 
 def run(options: list[str], seed: int) -> dict[str, Any]:

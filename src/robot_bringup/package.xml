@@ -9,6 +9,7 @@
   <buildtool_depend>ament_cmake</buildtool_depend>
   <buildtool_depend>ament_cmake_python</buildtool_depend>
   <exec_depend>gdn_grasping</exec_depend>
+  <exec_depend>mimicplay_control</exec_depend>
   <exec_depend>perception</exec_depend>
   <exec_depend>robot_core</exec_depend>
   <exec_depend>robot_motion</exec_depend>

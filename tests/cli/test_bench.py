@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from robot_bringup.bench.trials import rate
+from robot_bringup.bench.rates import rate
 from robot_bringup.bench.variants import earth_movers_distance
 from robot_core.poses import make_pose
 from staging import json_lines, pickplay, rigid_poses

@@ -4,12 +4,12 @@ import sys
 
 from typer import Typer
 
-from robot_bringup.commands import bench, calibrate, data, demo, grasp, hands, train
+from robot_bringup.commands import bench, calibrate, data, demo, grasp, hands, record, train
 from robot_core.errors import PickplayError
 from robot_core.process import tune_process
 
 app = Typer(
-    help="Grasp and drop unseen objects with a Franka arm.",
+    help="Grasp unseen objects with a Franka arm, or copy a task from one video.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -18,6 +18,8 @@ app = Typer(
 app.command()(demo.demo)
 app.command()(grasp.grasp)
 app.command()(hands.hands)
+app.command()(record.record)
+app.command()(record.teleop)
 app.add_typer(calibrate.app, name="calibrate")
 app.add_typer(data.app, name="data")
 app.add_typer(bench.app, name="bench")

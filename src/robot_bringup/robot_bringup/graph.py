@@ -31,12 +31,34 @@ def simulator(cell: Path, **settings: Parameter) -> NodeSpec:
 def grasp_and_drop(cell: Path, simulated: bool, **grasp_settings: Parameter) -> list[NodeSpec]:
     """Everything but the drivers."""
     in_cell: dict[str, Parameter] = {"cell": str(cell)}
-    # Only nodes that read the clock follow it: each tick costs every listener some time.
-    timed = in_cell | {"use_sim_time": simulated}
     return [
         NodeSpec("grasp_and_drop", "gdn_grasping.ros.task_node", in_cell),
-        NodeSpec("arm_commander", "robot_motion.ros.commander_node", timed),
+        arm_commander(cell, simulated),
         NodeSpec("motion_planner", "robot_motion.ros.planner_node", in_cell),
         NodeSpec("grasp_planner", "gdn_grasping.ros.grasp_node", grasp_settings),
-        NodeSpec("perception", "perception.ros.node", timed),
+        NodeSpec("perception", "perception.ros.node", _timed(cell, simulated)),
     ]
+
+
+def desk_simulator(cell: Path, **settings: Parameter) -> NodeSpec:
+    return NodeSpec("simulator", "robot_sim.ros.desk_node", {"cell": str(cell), **settings})
+
+
+def arm_commander(cell: Path, simulated: bool) -> NodeSpec:
+    return NodeSpec("arm_commander", "robot_motion.ros.commander_node", _timed(cell, simulated))
+
+
+def hand_tracker(cell: Path) -> NodeSpec:
+    return NodeSpec("hand_tracker", "perception.ros.hand_node", {"cell": str(cell)})
+
+
+def mimicplay(cell: Path, simulated: bool, **policy_settings: Parameter) -> list[NodeSpec]:
+    """Everything but the drivers."""
+    settings = _timed(cell, simulated) | policy_settings
+    policy = NodeSpec("policy", "mimicplay_control.ros.policy_node", settings)
+    return [policy, arm_commander(cell, simulated)]
+
+
+def _timed(cell: Path, simulated: bool) -> dict[str, Parameter]:
+    """Only nodes that read the clock follow it: each tick costs every listener some time."""
+    return {"cell": str(cell), "use_sim_time": simulated}

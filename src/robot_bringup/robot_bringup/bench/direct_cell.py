@@ -8,54 +8,14 @@ from collections.abc import Callable
 
 from gdn_grasping.planner import GraspPlanner
 from perception.cell_observer import CellObserver
-from robot_core.errors import Code, RobotError
+from robot_bringup.direct_driver import DirectDriver
 from robot_core.frames import Frame
-from robot_core.hand import MAX_OPENING_M
-from robot_core.motion import Observation, PickPlan, Trajectory
+from robot_core.motion import Observation, PickPlan
 from robot_core.poses import Array
 from robot_core.scene import Grasp, GraspPlan, TableScene, Target
-from robot_motion.commander import ArmCommander, JointSample
+from robot_motion.commander import ArmCommander
 from robot_motion.pick_planner import PickPlanner
-from robot_sim.franka_hand import HandCommand
-from robot_sim.simulated_cell import TICK_S, SimulatedCell
-from robot_sim.trajectory_controller import Command, Waypoint
-
-
-class DirectDriver:
-    """The commander's arm driver and gripper. Sleeping is what advances the simulation."""
-
-    def __init__(self, sim: SimulatedCell) -> None:
-        self._sim = sim
-
-    def now(self) -> float:
-        return self._sim.time
-
-    def sleep(self, seconds: float) -> None:
-        for _ in range(max(1, round(seconds / TICK_S))):
-            self._sim.tick()
-
-    def latest(self) -> JointSample | None:
-        sim = self._sim
-        return JointSample(sim.time, sim.positions, sim.velocities, sim.opening)
-
-    def follow(self, start_time: float, segment: Trajectory) -> None:
-        sim = self._sim
-        columns = segment.times.tolist(), segment.positions.tolist(), segment.velocities.tolist()
-        command = Command(sim.cell.arm.joints, list(map(Waypoint, *columns)), start_time)
-        sim.controller.start(command, sim.time, sim.positions, sim.velocities)
-
-    def move(self, opening_m: float, speed_m_s: float) -> None:
-        self._command_hand(HandCommand(opening_m, speed_m_s))
-
-    def grip(self, force_n: float, speed_m_s: float) -> None:
-        self._command_hand(HandCommand(0, speed_m_s, force_n, MAX_OPENING_M, 2 * MAX_OPENING_M))
-
-    def _command_hand(self, command: HandCommand) -> None:
-        self._sim.hand.start(command)
-        while command.success is None:
-            self._sim.tick()
-        if not command.success:
-            raise RobotError(Code.HAND_FAILED, command.error)
+from robot_sim.simulated_cell import SimulatedCell
 
 
 class DirectServices:

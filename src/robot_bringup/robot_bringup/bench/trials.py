@@ -1,18 +1,11 @@
-"""What the grasp benchmarks share: their objects, their workers and their statistics."""
+"""What the grasp benchmarks share: their objects and their planner."""
 
-import multiprocessing
-from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
-from rich.console import Console
-from rich.progress import track
-from scipy.stats import binomtest
 
 from gdn_grasping.planner import GraspPlanner, Settings
 from gdn_grasping.weights import Weights
@@ -53,23 +46,3 @@ def planner_for(weights: Path, settings: Settings) -> GraspPlanner:
     planner = GraspPlanner(Weights.load(weights), settings)
     planner.warm_up()
     return planner
-
-
-def run_all[A, R](
-    trial: Callable[[Setup, A], R], setup: Setup, arguments: Sequence[A], workers: int
-) -> list[R]:
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
-        results = pool.map(partial(trial, setup), arguments)
-        return list(track(results, "Trials", len(arguments), console=Console(stderr=True)))
-
-
-def rate(hits: int, trials: int) -> dict[str, Any]:
-    """A share with its count and its 95% Wilson interval."""
-    if not trials:
-        return {"rate": None, "of": 0}
-    interval = binomtest(hits, trials).proportion_ci(method="wilson")
-    return {
-        "rate": round(hits / trials, 3),
-        "of": trials,
-        "interval": np.round(interval, 3).tolist(),
-    }

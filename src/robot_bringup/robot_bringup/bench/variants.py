@@ -9,7 +9,9 @@ from scipy.optimize import linear_sum_assignment
 
 from gdn_grasping.diffusion import Sampler
 from gdn_grasping.planner import Ranking
-from robot_bringup.bench.trials import Setup, planner_for, rate, run_all
+from robot_bringup.bench.rates import rate
+from robot_bringup.bench.trials import Setup, planner_for
+from robot_bringup.workers import run_all
 from robot_core.poses import Array
 from robot_sim.floating_hand import FloatingHand, Outcome
 from robot_sim.grasp_labels import photograph
@@ -37,9 +39,13 @@ class _Trial:
     distance_m: float  # NaN where it is not measured.
 
 
-def compare(setup: Setup, count: int, workers: int) -> list[dict[str, Any]]:
+def compare(setup: Setup, count: int, workers: int | None) -> list[dict[str, Any]]:
     """Every other scene is one object, and the rest are heaps of five."""
-    scenes = [scene for scene in run_all(_scene, setup, range(count), workers) if scene]
+    scenes = [
+        scene
+        for scene in run_all(_scene, [(setup, case) for case in range(count)], workers, "Trials")
+        if scene
+    ]
     rows = []
     for name in VARIANTS:
         trials = [scene[name] for scene in scenes]

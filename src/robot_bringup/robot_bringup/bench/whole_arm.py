@@ -13,7 +13,9 @@ from scipy.spatial.transform import Rotation
 
 from gdn_grasping.task import Goal, GraspAndDrop, Progress
 from robot_bringup.bench.direct_cell import DirectServices
-from robot_bringup.bench.trials import Setup, planner_for, rate, run_all
+from robot_bringup.bench.rates import rate
+from robot_bringup.bench.trials import Setup, planner_for
+from robot_bringup.workers import run_all
 from robot_core.cell import load_cell
 from robot_core.errors import RobotError
 from robot_core.poses import Array, make_pose, unit
@@ -42,9 +44,13 @@ class Run:
         return self.progress.failures + missed + final
 
 
-def singles(setup: Setup, workers: int) -> dict[str, Any]:
+def singles(setup: Setup, workers: int | None) -> dict[str, Any]:
     cases = list(itertools.product(range(setup.object_count), range(PLACEMENTS)))
-    runs = [run for run in run_all(_single, setup, cases, workers) if run is not None]
+    runs = [
+        run
+        for run in run_all(_single, [(setup, case) for case in cases], workers, "Trials")
+        if run is not None
+    ]
     first = sum(run.in_box and run.progress.attempts == 1 for run in runs)
     return {
         "placements": len(cases),
@@ -55,8 +61,8 @@ def singles(setup: Setup, workers: int) -> dict[str, Any]:
     }
 
 
-def heaps(setup: Setup, count: int, workers: int) -> dict[str, Any]:
-    runs = run_all(_heap, setup, range(count), workers)
+def heaps(setup: Setup, count: int, workers: int | None) -> dict[str, Any]:
+    runs = run_all(_heap, [(setup, case) for case in range(count)], workers, "Trials")
     attempts = sum(run.progress.attempts for run in runs)
     delivered = sum(min(run.in_box, run.progress.dropped) for run in runs)
     return {

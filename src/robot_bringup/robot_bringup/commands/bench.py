@@ -1,8 +1,8 @@
 """`pickplay bench`."""
 
 import json
-import os
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
 from typer import Option, Typer
 
@@ -52,7 +52,6 @@ def grasp(
         shapes,
         miscalibrated,
     )
-    workers = workers or len(os.sched_getaffinity(0))
     if suite == "singles":
         rows = [whole_arm.singles(setup, workers)]
     elif suite == "heaps":
@@ -60,5 +59,39 @@ def grasp(
     else:
         rows = variants.compare(setup, count or 300, workers)
     for row in rows:
-        text = "\n".join(f"{name:<20}{json.dumps(value)}" for name, value in row.items())
-        common.emit({"suite": suite, **row}, text + "\n", as_json)
+        _show({"suite": suite, **row}, as_json)
+
+
+@app.command()
+def mimic(
+    rollouts: Annotated[int, Option(min=1, help="Of each task.")] = 20,
+    tasks: common.Tasks = None,
+    prompts: Annotated[
+        Path | None, Option(help="A folder from `pickplay data prompts`, if not the shipped.")
+    ] = None,
+    moved: Annotated[
+        bool, Option("--moved", help="Move an object 5 cm as the hand nears.")
+    ] = False,
+    slipping: Annotated[bool, Option("--slipping", help="Let an object slip out once.")] = False,
+    by_clock: common.ByClock = False,
+    workers: common.Workers = None,
+    seed: common.Seed = 0,
+    weights: common.WeightsFile = None,
+    cell: common.CellFile = None,
+    as_json: common.Json = False,
+) -> None:
+    """MimicPlay's success on trained and unseen tasks, for each task and subgoal."""
+    from mimicplay_control.shipped import SHIPPED_PROMPTS, SHIPPED_WEIGHTS
+    from robot_bringup.bench.mimic import Trial, measure
+    from robot_core.cell import DESK_CELL, load_cell
+    from robot_sim.desk.tasks import TASKS, checked_tasks
+
+    desk = load_cell(cell or DESK_CELL)
+    trial = Trial(weights or SHIPPED_WEIGHTS, desk, seed, moved, slipping, by_clock)
+    chosen = checked_tasks(tasks or TASKS)
+    _show(measure(trial, prompts or SHIPPED_PROMPTS, chosen, rollouts, workers), as_json)
+
+
+def _show(row: dict[str, Any], as_json: bool) -> None:
+    text = "\n".join(f"{name:<24}{json.dumps(value)}" for name, value in row.items())
+    common.emit(row, text + "\n", as_json)

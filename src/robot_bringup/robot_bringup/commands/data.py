@@ -1,21 +1,23 @@
 """`pickplay data`."""
 
+import json
 import os
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Exit, Option, Typer
 
-from robot_bringup.commands import common
+from robot_bringup.commands import common, desk_data
 from robot_core.errors import InputError
 
 app = Typer(help="Make, import and inspect training data.", no_args_is_help=True)
-Folder = Annotated[Path, Argument(help="The data set's folder.")]
+for command in (desk_data.play, desk_data.demos, desk_data.prompts):
+    app.command()(command)
 
 
 @app.command()
 def grasps(
-    folder: Folder,
+    folder: common.Folder,
     scenes: Annotated[int, Option(min=1, help="Rounded up to whole shards of 20.")] = 2000,
     meshes: common.Meshes = None,
     proposals: Annotated[
@@ -49,13 +51,13 @@ def grasps(
     for _ in track(shards, "Labelling", len(todo), console=Console(stderr=True)):
         pass
     if share:
-        info(folder, as_json)
+        _count_grasps(folder, as_json)
 
 
 @app.command()
 def acronym(
     source: Annotated[Path, Argument(help="The folder that holds grasps/ and meshes/.")],
-    folder: Folder,
+    folder: common.Folder,
     placements: Annotated[int, Option(min=1, help="Of each object on the table.")] = 4,
     seed: common.Seed = 0,
     as_json: common.Json = False,
@@ -65,12 +67,55 @@ def acronym(
 
     for message in import_acronym(source, folder, placements, seed):
         common.say(message)
-    info(folder, as_json)
+    _count_grasps(folder, as_json)
 
 
 @app.command()
-def info(folder: Folder, as_json: common.Json = False) -> None:
-    """Check that every shard of a grasp data set opens, and count what it holds."""
+def merge(
+    sources: Annotated[list[Path], Argument(help="HDF5 files, or folders of them.")],
+    out: Annotated[Path, Option("--out", "-o", help="The HDF5 file to write.")],
+    as_json: common.Json = False,
+) -> None:
+    """Join episodes into one robomimic file, with train and valid masks."""
+    from robot_core import episode_writer
+    from robot_core.episodes import load_episodes
+
+    episode_writer.merge(episodes := load_episodes(sources), out)
+    result = {"file": str(out), "episodes": len(episodes)}
+    common.emit(result, f"{out} holds {len(episodes)} episodes.", as_json)
+
+
+@app.command()
+def info(
+    path: Annotated[Path, Argument(help="Grasp data, or a file or folder of episodes.")],
+    draw: Annotated[Path | None, Option(help="Draw the episodes' paths: PNG, SVG or PDF.")] = None,
+    as_json: common.Json = False,
+) -> None:
+    """Summarise a data set and check all of it. Exits with 1 if something is wrong."""
+    from robot_core.episodes import SUFFIXES
+
+    if draw and draw.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise InputError(f"--draw writes PNG, SVG or PDF, not {draw.name}")
+    if not (draw or path.is_file() or any(p.suffix.lower() in SUFFIXES for p in path.rglob("*"))):
+        _count_grasps(path, as_json)
+        return
+
+    from mimicplay_control.survey import Survey
+
+    survey = Survey.of(path)
+    summary = survey.summary()
+    lines = [
+        f"{name:<10}{json.dumps(v)}" for name, v in summary.items() if v and name != "problems"
+    ]
+    lines += [f"problem   {problem}" for problem in survey.problems]
+    common.emit({"path": str(path), **summary}, "\n".join(lines), as_json)
+    if draw and survey.episodes:
+        survey.draw(draw)
+    if survey.problems:
+        raise Exit(1)
+
+
+def _count_grasps(folder: Path, as_json: bool) -> None:
     from robot_core.grasp_data import read_shard, shard_paths
 
     counts = dict.fromkeys(("scenes", "views", "grasps", "held"), 0)

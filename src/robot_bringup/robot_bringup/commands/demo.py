@@ -1,97 +1,149 @@
 """`pickplay demo`."""
 
 import os
-import signal
-import threading
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from typer import Argument, Exit, Option
 
 from robot_bringup import graph
-from robot_bringup.commands.common import CellFile, Json, Meshes, Seed, WeightsFile, emit, say
-from robot_core.errors import Code, RobotError
+from robot_bringup.commands import common
+from robot_bringup.commands.common import emit, say
+from robot_core.errors import Code, InputError
 
-
-class Job(StrEnum):
-    GRASP = "grasp"
+_DEFAULT_TASK = "tidy"
 
 
 def demo(
-    job: Annotated[Job, Argument(help="What to show.")] = Job.GRASP,
-    seed: Seed = 0,
-    objects: Annotated[int, Option(min=1, max=12, help="How many objects.")] = 5,
-    layout: Annotated[Literal["heap", "apart"], Option(help="How the objects lie.")] = "heap",
-    meshes: Meshes = None,
+    job: Annotated[Literal["grasp", "mimic"], Argument(help="What to show.")] = "grasp",
+    seed: common.Seed = 0,
+    objects: Annotated[int, Option(min=1, max=12, help="grasp: how many objects.")] = 5,
+    layout: Annotated[Literal["heap", "apart"], Option(help="grasp: how they lie.")] = "heap",
+    meshes: common.Meshes = None,
+    task: Annotated[
+        str | None, Option(help="mimic: the task to judge by, and whose shipped prompt to use.")
+    ] = None,
+    prompt: Annotated[Path | None, Option(help="mimic: another video or recording.")] = None,
+    by_clock: common.ByClock = False,
     video: Annotated[Path | None, Option(help="Write the run to this MP4 file.")] = None,
-    headless: Annotated[bool, Option("--headless", help="Open no window.")] = False,
+    headless: common.Headless = False,
     speed: Annotated[float, Option(min=0.05, max=3, help="At most this times real time.")] = 1.0,
-    weights: WeightsFile = None,
-    cell: CellFile = None,
-    as_json: Json = False,
+    weights: common.WeightsFile = None,
+    cell: common.CellFile = None,
+    as_json: common.Json = False,
 ) -> None:
-    """Watch a simulated Franka clear its table into a box, through the whole ROS graph."""
-    from robot_bringup.processes import NodeProcesses, private_domain
-    from robot_bringup.ros.operator import Operator, client_node
-    from robot_core.cell import DEFAULT_CELL, load_cell
+    """Watch a simulated Franka clear its table, or copy a video, through the whole ROS graph."""
+    from robot_core.cell import DEFAULT_CELL, DESK_CELL, load_cell
 
-    cell = cell or DEFAULT_CELL
-    load_cell(cell)  # One clear error here, and not one from each node.
-    window = not headless and bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
-    simulator = graph.simulator(
-        cell,
-        seed=seed,
-        objects=objects,
-        layout=layout,
-        meshes=str(meshes or ""),
-        video=str(video or ""),
-        window=window,
-        real_time_factor=speed,
-    )
-    nodes = graph.grasp_and_drop(cell, True, **({"weights": str(weights)} if weights else {}))
+    if job == "grasp" and (task or prompt or by_clock):
+        raise InputError("--task, --prompt and --by-clock are for `pickplay demo mimic`")
+    cell = cell or (DEFAULT_CELL if job == "grasp" else DESK_CELL)
+    loaded = load_cell(cell)  # One clear error here, and not one from each node.
+    _ = (loaded.box, loaded.cameras.depth) if job == "grasp" else loaded.stereo
+    window = common.has_window(headless)
     if not (window or headless or video):
         say("There is no display to open a window on; --video FILE records the run.")
+    scene: dict[str, Any] = {"seed": seed, "window": window, "real_time_factor": speed}
+    scene["video"] = str(video or "")
+    chosen = {"weights": os.fspath(weights)} if weights else {}
+    if job == "grasp":
+        scene |= {"objects": objects, "layout": layout, "meshes": str(meshes or "")}
+        nodes = [*graph.grasp_and_drop(cell, True, **chosen), graph.simulator(cell, **scene)]
+        _grasp(nodes, as_json)
+    else:
+        nodes = [*graph.mimicplay(cell, True, **chosen), graph.desk_simulator(cell, **scene)]
+        _mimic(nodes, task, prompt, by_clock, as_json)
 
-    interrupted = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: interrupted.set())
 
-    def interrupt() -> None:
-        if interrupted.is_set():
-            raise RobotError(Code.CANCELLED, "interrupted")
-        processes.raise_if_ended()
+def _grasp(nodes: list[graph.NodeSpec], as_json: bool) -> None:
+    from robot_bringup.ros.operator import Operator
+    from robot_bringup.ros.sessions import simulation
 
     def narrate(feedback: Any) -> None:
         say(f"  {feedback.phase:<9}  ({feedback.dropped} dropped, {feedback.attempts} attempts)")
 
-    with private_domain() as domain, NodeProcesses([*nodes, simulator]) as processes:
-        say(f"Starting {len(nodes) + 1} nodes in ROS domain {domain}, on this machine only.")
-        with client_node() as node:
-            operator = Operator(node)
-            operator.await_graph(interrupt)
-            result = operator.clear_table(interrupt, narrate)
-            processes.raise_if_ended()
-            truth = operator.truth()
+    with simulation(nodes, say) as session:
+        operator = Operator(session.node)
+        operator.await_graph(session.check)
+        result = operator.clear_table(session.check, narrate)
+        session.processes.raise_if_ended()
+        truth = operator.truth()
 
+    objects = len(truth["objects"])
     left = [name for name, inside in zip(*truth.values(), strict=True) if not inside]
-    status = Code(result.status.code)
-    report = {
-        "objects": objects,
-        "in_box": objects - len(left),
-        "attempts": result.attempts,
-        "status": status.name,
+    report = {"objects": objects, "in_box": objects - len(left), "attempts": result.attempts}
+    text = "{in_box} of {objects} objects are in the box, after {attempts} attempts.".format(
+        **report
+    )
+    details = {
+        "status": Code(result.status.code).name,
         "failures": list(result.failures),
         "left": left,
     }
-    text = (
-        f"{report['in_box']} of {objects} objects are in the box, after {result.attempts} attempts."
-    )
-    if status != Code.OK:
-        say(f"The goal ended with {status.name}: {result.status.message}")
-    emit(report, text, as_json)
-    if interrupted.is_set():
-        raise Exit(130)
+    emit(report | details, text, as_json)
     # An object that resists every try is a result; anything else is a fault.
-    if status not in (Code.OK, Code.NO_GRASP, Code.UNREACHABLE, Code.EMPTY_HAND, Code.DROPPED):
+    results = Code.NO_GRASP, Code.UNREACHABLE, Code.EMPTY_HAND, Code.DROPPED
+    _end(result.status, session.interrupted.is_set(), results)
+
+
+def _mimic(
+    nodes: list[graph.NodeSpec],
+    task: str | None,
+    prompt: Path | None,
+    by_clock: bool,
+    as_json: bool,
+) -> None:
+    from mimicplay_control.shipped import shipped_prompt
+    from robot_bringup.ros.operator import PromptOperator
+    from robot_bringup.ros.sessions import simulation
+    from robot_sim.desk.tasks import TASKS, Judge, Subgoal, subgoals_of, task_named_in
+
+    task = task or (task_named_in(prompt) if prompt else _DEFAULT_TASK)
+    if task:
+        say(f"The task is {task}: {', '.join(subgoals_of(task))}.")
+    prompt = prompt or shipped_prompt(str(task))
+    if not prompt.exists():
+        raise InputError(f"{prompt} does not exist")
+    told = -1
+
+    def narrate(feedback: Any) -> None:
+        nonlocal told
+        if (tenths := int(10 * feedback.progress)) != told:
+            say(f"  {(told := tenths) * 10:3d}% of the prompt")
+
+    with simulation(nodes, say) as session:
+        operator = PromptOperator(session.node)
+        operator.await_graph(session.check)
+        result = operator.follow(prompt, by_clock, session.check, narrate)
+        session.processes.raise_if_ended()
+        truth = operator.truth()
+
+    judge = Judge(set(map(Subgoal, truth["holding"])), map(Subgoal, truth["reached"]))
+    report = {
+        "subgoals": len(TASKS[task]) if task else None,
+        "done": judge.count_done(TASKS[task]) if task else len(judge.reached),
+        "rate_hz": round(result.rate_hz, 2),
+        "success": judge.passes(TASKS[task]) if task else None,
+        "task": task,
+        "reached": judge.reached,
+        "status": Code(result.status.code).name,
+        "steps": result.steps,
+        "on_time": round(result.on_time, 4),
+        "image_age_s": {"median": result.image_age_median, "most": result.image_age_max},
+    }
+    score = f"{report['done']} of {report['subgoals']} subgoals" if task else "The prompt ran"
+    emit(
+        report,
+        f"{score}, at {result.rate_hz:.1f} Hz: {', '.join(judge.reached) or 'none'}.",
+        as_json,
+    )
+    _end(result.status, session.interrupted.is_set(), (Code.NO_PROGRESS,))
+
+
+def _end(status: Any, interrupted: bool, results: tuple[Code, ...]) -> None:
+    if status.code != Code.OK:
+        say(f"The goal ended with {Code(status.code).name}: {status.message}")
+    if interrupted:
+        raise Exit(130)
+    if status.code not in (Code.OK, *results):
         raise Exit(1)

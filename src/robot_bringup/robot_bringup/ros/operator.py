@@ -4,41 +4,41 @@ import json
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import rclpy
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
-from robot_interfaces.action import GraspAndDrop
+from robot_interfaces.action import FollowPrompt, GraspAndDrop
 from std_srvs.srv import Trigger
 
 from robot_core.errors import Code, RobotError
 from robot_core.ros import names
 from robot_core.ros.clients import ActionCaller, ServiceCaller
-from robot_core.ros.node import Spinner
+from robot_core.ros.node import PickplayNode, Spinner
 from robot_sim.ros import REPORT
 
 _START_UP_S = 300.0
-_SERVICES = {names.OBSERVE, names.PLAN_GRASPS, names.PLAN_MOTION, names.ARM_STATE, REPORT}
 
 
 @contextmanager
-def client_node(name: str = "operator") -> Iterator[Node]:
+def client_node(name: str = "operator") -> Iterator[PickplayNode]:
     """A spinning node in the domain that the environment names."""
     context = rclpy.Context()
     rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
     try:
-        node = Node(name, context=context)
+        node = PickplayNode(name, context)
         with Spinner(node):
             yield node
     finally:
         context.shutdown()
 
 
-class Operator:
-    def __init__(self, node: Node) -> None:
-        self._node = node
-        self.send = ActionCaller(node, GraspAndDrop, names.GRASP_AND_DROP, timeout_s=float("inf"))
+class _Operator:
+    def __init__(self, node: Node, action_type: Any, action: str, services: set[str]) -> None:
+        self._node, self._services = node, {names.ARM_STATE, REPORT, *services}
+        self.send = ActionCaller(node, action_type, action, timeout_s=float("inf"))
         self._report = ServiceCaller(node, Trigger, REPORT)
 
     def await_graph(self, interrupt: Callable[[], None]) -> None:
@@ -49,11 +49,8 @@ class Operator:
                 raise RobotError(Code.NODE_UNAVAILABLE, f"nothing serves {', '.join(missing)}")
             time.sleep(0.1)
 
-    def clear_table(self, interrupt: Callable[[], None], on_feedback: Callable[[Any], None]) -> Any:
-        return self.send(GraspAndDrop.Goal(), interrupt, on_feedback)
-
     def truth(self) -> dict[str, Any]:
-        """The simulator's own account of its objects."""
+        """The simulator's own account of its scene."""
         return dict(json.loads(self._report(Trigger.Request()).message))
 
     def _missing(self) -> list[str]:
@@ -63,10 +60,34 @@ class Operator:
             if node[0] != self._node.get_name()
             for service, _ in self._services_of(node)
         }
-        return sorted(_SERVICES - served) + ([] if self.send.is_ready() else [self.send.name])
+        return sorted(self._services - served) + ([] if self.send.is_ready() else [self.send.name])
 
     def _services_of(self, node: tuple[str, str]) -> list[tuple[str, list[str]]]:
         try:
             return list(self._node.get_service_names_and_types_by_node(*node))
         except rclpy.node.NodeNameNonExistentError:  # It left while we were asking.
             return []
+
+
+class Operator(_Operator):
+    def __init__(self, node: Node) -> None:
+        services = {names.OBSERVE, names.PLAN_GRASPS, names.PLAN_MOTION}
+        super().__init__(node, GraspAndDrop, names.GRASP_AND_DROP, services)
+
+    def clear_table(self, interrupt: Callable[[], None], on_feedback: Callable[[Any], None]) -> Any:
+        return self.send(GraspAndDrop.Goal(), interrupt, on_feedback)
+
+
+class PromptOperator(_Operator):
+    def __init__(self, node: Node) -> None:
+        super().__init__(node, FollowPrompt, names.FOLLOW_PROMPT, set())
+
+    def follow(
+        self,
+        prompt: Path,
+        by_clock: bool,
+        interrupt: Callable[[], None],
+        on_feedback: Callable[[Any], None],
+    ) -> Any:
+        goal = FollowPrompt.Goal(prompt=str(prompt.absolute()), by_clock=by_clock)
+        return self.send(goal, interrupt, on_feedback)

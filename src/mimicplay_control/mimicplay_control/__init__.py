@@ -1,0 +1,1 @@
+"""MimicPlay: collecting play and demonstrations, the planner and policy, and prompting."""

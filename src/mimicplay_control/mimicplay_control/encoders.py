@@ -1,0 +1,92 @@
+"""Image encoders: a small one for two cores, and the reference ResNet-18."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.lib.stride_tricks import sliding_window_view
+from torch import Tensor, nn
+
+from robot_core.poses import Array
+
+_KEYPOINTS = 32
+
+
+@dataclass(frozen=True)
+class EncoderSize:
+    image: tuple[int, int]  # Width and height.
+    margin: int  # Pixels on each side, for random crops.
+    channels: int  # 0 is ResNet-18.
+    features: int
+
+
+class Encoder(nn.Module):
+    """From uint8 images (N, height, width, 3) to features, through a spatial softmax."""
+
+    def __init__(self, size: EncoderSize) -> None:
+        super().__init__()
+        trunk, channels = _small(size.channels) if size.channels else _resnet18()
+        self.trunk = nn.Sequential(*trunk, nn.Conv2d(channels, _KEYPOINTS, 1))
+        self.trunk.to(memory_format=torch.channels_last)
+        self.out = nn.Linear(3 * _KEYPOINTS, size.features)
+
+    def forward(self, images: Tensor) -> Tensor:
+        pixels = images.permute(0, 3, 1, 2) / 64 - 2
+        if self.training:  # Other lights, and other white balances.
+            shape = (len(pixels), 3, 1, 1)
+            tint, glow = (
+                0.06 * torch.randn(shape).to(pixels),
+                0.12 * torch.randn(shape[0], 1, 1, 1).to(pixels),
+            )
+            pixels = (pixels + 2) * (tint + glow).exp() - 2
+        heat = self.trunk(pixels)
+        with torch.autocast(heat.device.type, enabled=False):  # Positions need float32.
+            rows, columns = (torch.linspace(-2, 2, n, device=heat.device) for n in heat.shape[2:])
+            logits = heat.flatten(2).float().contiguous()
+            weights = logits.softmax(2)
+            points = weights @ torch.cartesian_prod(rows, columns)
+            strength = 0.2 * (weights * logits).sum(2)
+            features: Tensor = self.out(torch.cat([points.flatten(1), strength], 1))
+        return features
+
+
+def cropped(images: Array, size: EncoderSize, rng: np.random.Generator | None = None) -> Array:
+    """Without their margins: at random, or evenly."""
+    width, height = (length - 2 * size.margin for length in size.image)
+    if rng is None:
+        return images[:, size.margin : size.margin + height, size.margin : size.margin + width]
+    rows, columns = rng.integers(0, 2 * size.margin + 1, (2, len(images)))
+    windows = sliding_window_view(images, (height, width, 3), axis=(1, 2, 3))
+    return np.asarray(windows[np.arange(len(images)), rows, columns, 0])
+
+
+def _convolution(
+    inputs: int, outputs: int, kernel: int = 3, stride: int = 1, dilation: int = 1
+) -> list[nn.Module]:
+    padding = dilation * (kernel - 1) // 2
+    layer = nn.Conv2d(inputs, outputs, kernel, stride, padding, dilation, bias=False)
+    return [layer, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)]
+
+
+def _small(channels: int) -> tuple[list[nn.Module], int]:
+    layers = _convolution(3, channels // 2, 4, 2) + _convolution(channels // 2, channels, 3, 2)
+    layers += _convolution(channels, channels) + _convolution(channels, channels, dilation=2)
+    return layers, channels
+
+
+class _Residual(nn.Module):
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        stride = outputs // inputs
+        body = _convolution(inputs, outputs, 3, stride) + _convolution(outputs, outputs)[:-1]
+        self.body = nn.Sequential(*body)
+        self.skip = nn.Sequential(*_convolution(inputs, outputs, 1, stride)[: 2 * (stride > 1)])
+
+    def forward(self, x: Tensor) -> Tensor:
+        return torch.relu(self.body(x) + self.skip(x))
+
+
+def _resnet18() -> tuple[list[nn.Module], int]:
+    widths = [64, 64, 64, 128, 128, 256, 256, 512, 512]
+    stem = [*_convolution(3, 64, 7, 2), nn.MaxPool2d(3, 2, 1)]
+    return [*stem, *map(_Residual, widths, widths[1:])], widths[-1]

@@ -1,0 +1,139 @@
+"""The policy at 20 Hz, behind the FollowPrompt action."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+import torch
+from geometry_msgs.msg import Pose, PoseStamped
+from nav_msgs.msg import Path as PathMessage
+from rclpy.action.server import ServerGoalHandle
+from robot_interfaces.action import FollowPrompt
+from robot_interfaces.msg import ServoTarget
+from std_msgs.msg import Empty, Header
+
+from mimicplay_control.checkpoint import Checkpoint
+from mimicplay_control.follower import Follower
+from mimicplay_control.pacing import Pacing
+from mimicplay_control.prompt import load_prompt
+from mimicplay_control.ros.live_senses import LiveSenses, simulator_drives
+from mimicplay_control.ros.servo_link import ServoLink
+from mimicplay_control.shipped import SHIPPED_WEIGHTS
+from robot_core.compute import best_device
+from robot_core.episodes import RATE_HZ
+from robot_core.errors import Code, InputError, RobotError
+from robot_core.ros import geometry, messages, names
+from robot_core.ros.node import PickplayNode, run_node
+from robot_core.setup import Setup
+
+_PATIENCE_S = 2.0  # With a stale input the arm holds for this long; then the goal ends.
+_FEEDBACK_EVERY = 4
+
+
+class PolicyNode(PickplayNode):
+    def __init__(self) -> None:
+        super().__init__("policy")
+        torch.set_num_threads(self.setting("threads", 1))
+        self._cell, self._default_prompt = self.load_cell(), self.setting("prompt", "")
+        self._checkpoint = Checkpoint.load(Path(self.setting("weights", str(SHIPPED_WEIGHTS))))
+        self._checkpoint.networks().to(best_device())
+        policy = self._checkpoint.policy
+        with_wrist = bool(policy and policy.size.wrist)
+        if with_wrist and not self._cell.cameras.wrist:
+            raise InputError("these weights need a wrist camera, and the cell file has none")
+        self._live = LiveSenses(self, self._cell, ["left", "right"] + ["wrist"] * with_wrist)
+        self._link = ServoLink(self, self._cell.arm)
+        self._paths = self.create_publisher(PathMessage, names.PLANNED_PATH, 1)
+        self._intents = self.create_publisher(ServoTarget, names.POLICY_TARGET, 1)
+        self._busy, self._stopped = threading.Lock(), threading.Event()
+        self.create_subscription(Empty, names.STOPPED, lambda _: self._stopped.set(), 1)
+        self.serve_action(FollowPrompt, names.FOLLOW_PROMPT, self._serve)
+
+    def _serve(self, goal: ServerGoalHandle, result: FollowPrompt.Result) -> None:
+        if not self._busy.acquire(blocking=False):
+            raise RobotError(Code.BUSY, "the policy is following another prompt")
+        try:
+            self._stopped.clear()
+            self._carry_out(goal, result)
+        finally:
+            self._busy.release()
+
+    def _carry_out(self, goal: ServerGoalHandle, result: FollowPrompt.Result) -> None:
+        def interrupt() -> None:
+            self.raise_if_ended(goal)
+            if self._stopped.is_set():  # Also while the prompt loads, when the servo is not ours.
+                raise RobotError(Code.STOPPED, "the arm was told to stop")
+
+        request, checkpoint = goal.request, self._checkpoint
+        if not (source := request.prompt or self._default_prompt):
+            raise InputError("the goal names no prompt, and the node has no default")
+        self._live.first(self._live.senses, interrupt)
+        if not request.shadow:
+            # Simulated time alone proves nothing: a bag's clock can play beside a real arm.
+            simulated = self.get_parameter("use_sim_time").value and simulator_drives(self)
+            checkpoint.check_setup(Setup.of(self._cell, simulated))
+        prompt = load_prompt(Path(source), checkpoint.planner, self._cell.stereo)
+        follower, pacing = Follower(checkpoint, prompt, request.by_clock), Pacing()
+        senses = self._live.first(self._live.senses, interrupt)
+        Follower(checkpoint, prompt).step(senses)  # The first step of a network is slow.
+        with ExitStack() as stack:
+            stack.callback(_report, result, follower, pacing)
+            if not request.shadow:
+                checkpoint.check_start(senses.base_from_tcp)
+                interrupt()
+                stack.enter_context(self._link.engaged())
+            self._follow(goal, follower, pacing, interrupt)
+
+    def _follow(
+        self,
+        goal: ServerGoalHandle,
+        follower: Follower,
+        pacing: Pacing,
+        interrupt: Callable[[], None],
+    ) -> None:
+        stale_steps = 0
+        for tick, _ in enumerate(self._live.ticks()):
+            interrupt()
+            try:
+                senses, stale_steps = self._live.senses(), 0
+            except RobotError:
+                follower.forget()
+                if (stale_steps := stale_steps + 1) > _PATIENCE_S * RATE_HZ:
+                    raise
+            else:
+                target = follower.step(senses)
+                if follower.progress.finished:
+                    return
+                if not goal.request.shadow:
+                    self._link.send(target)
+                pacing.note(time.monotonic(), self.now() - min(senses.stamps.values()))
+                self._show(
+                    messages.to_servo_target(target, "", self._cell.arm.base_frame), follower
+                )
+            if tick % _FEEDBACK_EVERY == 0:
+                feedback = FollowPrompt.Feedback(progress=follower.progress.share)
+                feedback.goal_time, feedback.holding_still = (
+                    follower.goal_step / RATE_HZ,
+                    stale_steps > 0,
+                )
+                goal.publish_feedback(feedback)
+
+    def _show(self, intent: ServoTarget, follower: Follower) -> None:
+        self._intents.publish(intent)
+        if self._paths.get_subscription_count():
+            header: Header = intent.header
+            poses = [Pose(position=geometry.to_xyz(point)) for point in follower.planned_path]
+            stamped = [PoseStamped(header=header, pose=pose) for pose in poses]
+            self._paths.publish(PathMessage(header=header, poses=stamped))
+
+
+def _report(result: FollowPrompt.Result, follower: Follower, pacing: Pacing) -> None:
+    result.progress, result.steps = follower.progress.share, pacing.steps
+    result.rate_hz, result.on_time = pacing.rate_hz, pacing.on_time
+    result.image_age_median, result.image_age_max = pacing.image_age_s(0.5), pacing.image_age_s(1)
+
+
+if __name__ == "__main__":
+    run_node(PolicyNode)

@@ -1,0 +1,1 @@
+"""Input devices, each of which turns what a person does into an action."""
