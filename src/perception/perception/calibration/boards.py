@@ -64,7 +64,7 @@ class Chessboard:
         return (self.columns + self.rows) % 2 == 1
 
     def is_enough(self, ids: Array) -> bool:
-        """Whether these corners fix the board's pose, as those of little more than a line do not."""
+        """Whether these corners fix the board's pose, which a row of them does not."""
         if len(ids) < _MIN_CORNERS:
             return False
         return bool(np.linalg.eigvalsh(np.cov(self.points[ids, :2].T))[0] > 0.2 * self.square**2)

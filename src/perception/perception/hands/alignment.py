@@ -16,7 +16,7 @@ from robot_core.video import read_video
 
 _WATCH_S = (4.0, 8.0, 16.0, 32.0, 64.0)  # Longer only while the answer is in doubt.
 _PERIOD_S = 0.06
-_SEARCH_PERIOD_S = 1.0
+_SEARCH_PERIOD_S = 0.7
 _CLEAR_FIT = MAX_DISAGREEMENT / 2
 _CLEARLY_LESS = 0.55
 
@@ -36,7 +36,7 @@ class _Opening:
         first = next(frames)
         self.height, self.width = first[1].shape[:2]
         self.ended = False
-        self._frames, self._finder = chain([first], frames), HandFinder(_SEARCH_PERIOD_S)
+        self._frames, self._finder = chain([first], frames), HandFinder("lite", _SEARCH_PERIOD_S)
         self._sightings: list[Sighting] = []
 
     def watch(self, until: float) -> None:

@@ -5,20 +5,20 @@ from itertools import cycle
 import numpy as np
 
 from perception.hands.landmarks import Detection, Region
-from perception.hands.networks import LandmarkNetwork, PalmDetector
+from perception.hands.networks import LandmarkNetwork, Model, PalmDetector
 from robot_core.poses import Array
 
 MAX_HANDS = 3
 _MIN_PRESENCE = 0.5
 _MIN_SIZE_PX = 8.0
 _SAME_HAND = 0.35  # In hand sizes.
-_SEARCH_PERIOD_S = 0.09  # While some hand is in view. With none, every frame is searched.
+_SEARCH_PERIOD_S = 0.09  # For further hands and small ones. A first is sought in every frame.
 _TILE = 0.55  # Of the image's longer side: the detector misses small hands in the whole of it.
 
 
 class HandFinder:
-    def __init__(self, search_period_s: float = _SEARCH_PERIOD_S) -> None:
-        self._palms, self._landmarks = PalmDetector(), LandmarkNetwork()
+    def __init__(self, model: Model = "lite", search_period_s: float = _SEARCH_PERIOD_S) -> None:
+        self._palms, self._landmarks = PalmDetector(), LandmarkNetwork(model)
         self._search_period_s, self._searched_at = search_period_s, -np.inf
         self.hands: list[Detection] = []  # Those in the last frame, each once.
         self._tiles = cycle([(0.5, 0.5), (0, 0), (1, 1), (0, 1), (1, 0)])
@@ -37,9 +37,11 @@ class HandFinder:
         found = self._read(rgb, [hand.region for hand in self.hands])
         if expected is not None:
             found = self._read(rgb, [Region.around(expected)]) + found
-        if not found or time - self._searched_at >= self._search_period_s:
-            self._searched_at = time
-            found = self._search(rgb, expected, closely=not found) + found
+        due = time - self._searched_at >= self._search_period_s
+        if due or not found:
+            closely = not found and (due or expected is not None)
+            found = self._search(rgb, expected, closely) + found
+            self._searched_at = time if due else self._searched_at
         # The freshest reading of each hand is carried on, so that a bad one cannot persist.
         self.hands = []
         for hand in found:

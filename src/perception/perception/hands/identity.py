@@ -6,8 +6,7 @@ import numpy as np
 
 from perception.hands.matching import StereoHand
 
-type Side = Literal["left", "right", "either"]
-SIDES: tuple[Side, ...] = ("left", "right", "either")
+type Side = Literal["either", "left", "right"]
 
 # Lengths are in hand sizes, of about 9 cm.
 _STEP, _SPEED = 1.0, 15.0

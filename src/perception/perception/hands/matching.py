@@ -27,8 +27,8 @@ class Sighting:
 @dataclass(frozen=True)
 class StereoHand:
     points: Array  # (21, 3) in the base frame
-    reprojection_px: float  # The mean over the landmarks and both views,
-    disagreement: float  # and the same in hand sizes.
+    reprojection_px: float  # Of the median landmark.
+    disagreement: float  # The mean over the landmarks, in hand sizes.
     rightness: float
 
     @cached_property
@@ -62,9 +62,9 @@ def match(
     for one, other in product(in_left, in_right):
         lines = sight_lines(left, one.pixels), sight_lines(right, other.pixels)
         points, misses = intersect(left, right, *lines)
-        error_px = float(misses.mean()) * (left.camera.fx + right.camera.fx) / 2
-        disagreement = error_px / ((one.size + other.size) / 2)
+        errors_px = misses * (left.camera.fx + right.camera.fx) / 2
+        disagreement = float(errors_px.mean()) / ((one.size + other.size) / 2)
         if disagreement <= MAX_DISAGREEMENT:
             rightness = (one.rightness + other.rightness) / 2
-            hands.append(StereoHand(points, error_px, disagreement, rightness))
+            hands.append(StereoHand(points, float(np.median(errors_px)), disagreement, rightness))
     return sorted(hands, key=lambda hand: hand.disagreement)

@@ -1,10 +1,11 @@
 """MediaPipe's palm detector and hand landmark network, run from its own model files.
 
 MediaPipe's graph would choose where to look by itself. Running the networks directly lets the
-other camera have a say, and takes half the time.
+other camera have a say.
 """
 
 from importlib.metadata import distribution
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -13,6 +14,8 @@ from scipy.special import expit
 
 from perception.hands.landmarks import Detection, Region
 from robot_core.poses import Array
+
+type Model = Literal["lite", "full"]
 
 _MIN_PALM_SCORE = 0.4
 _SAME_PALM = 0.6  # Boxes whose centres are within this share of a side show one palm.
@@ -65,8 +68,10 @@ class PalmDetector:
 
 
 class LandmarkNetwork:
-    def __init__(self) -> None:
-        self._network = _Network("hand_landmark/hand_landmark_full", cv2.BORDER_REPLICATE)
+    """The full model takes twice as long as the lite one, for somewhat steadier fingers."""
+
+    def __init__(self, model: Model = "lite") -> None:
+        self._network = _Network(f"hand_landmark/hand_landmark_{model}", cv2.BORDER_REPLICATE)
 
     def read(self, rgb: Array, region: Region) -> Detection:
         """The hand in this region. Its presence is low if there is none."""

@@ -9,6 +9,7 @@ import numpy as np
 from perception.hands.alignment import Alignment, align_videos
 from perception.hands.identity import Side
 from perception.hands.matching import MAX_BRACKET_S, SIMULTANEOUS_S, Sighting
+from perception.hands.networks import Model
 from perception.hands.overlay import Overlay
 from perception.hands.tracker import StereoHandTracker
 from robot_core.hand_track import HandSample
@@ -26,6 +27,7 @@ def track_videos(
     *,
     alignment: Alignment | None = None,
     side: Side = "either",
+    model: Model = "lite",
     overlay: Overlay | None = None,
 ) -> Iterator[HandSample]:
     """One sample for each frame of the left video, by its clock.
@@ -35,7 +37,7 @@ def track_videos(
     alignment = alignment or align_videos(left, right, calibration)
     lefts = _frames(left, 0.0, alignment.turns[0])
     rights = _Brackets(_frames(right, alignment.offset, alignment.turns[1]))
-    tracker = StereoHandTracker(calibration, side)
+    tracker = StereoHandTracker(calibration, side, model)
 
     def look_right(time: float) -> list[Sighting]:
         return [tracker.look("right", *frame) for frame in rights.around(time)]
@@ -47,10 +49,13 @@ def track_videos(
 
     # The threads meet at every frame, so the result does not depend on which is faster.
     with ThreadPoolExecutor(1) as pool:
-        for time, rgb in lefts:
+        frame = next(lefts, None)
+        while frame:
+            time, rgb = frame
             covered = rights.may_cover(time)
             in_right = pool.submit(look_right, time)
             in_left = tracker.look("left", time, rgb) if covered else Sighting(time, [])
+            frame = next(lefts, None)  # Decoded while the other thread is still busy.
             sightings = in_right.result()
             samples = tracker.merge("left", in_left)
             for sighting in sightings:

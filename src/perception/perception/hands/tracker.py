@@ -10,6 +10,7 @@ from perception.hands.finder import HandFinder
 from perception.hands.identity import HandIdentity, Side
 from perception.hands.landmarks import Detection
 from perception.hands.matching import Sighting, hands_at, match
+from perception.hands.networks import Model
 from perception.hands.smoothing import PathSmoother
 from perception.hands.triangulation import project
 from robot_core.errors import InputError
@@ -30,10 +31,12 @@ class StereoHandTracker:
     While the left camera is silent, the right one's frames mark the gap.
     """
 
-    def __init__(self, calibration: StereoCalibration, side: Side = "either") -> None:
+    def __init__(
+        self, calibration: StereoCalibration, side: Side = "either", model: Model = "lite"
+    ) -> None:
         self._calibrated = {"left": calibration.left, "right": calibration.right}
         self._cameras = dict(self._calibrated)
-        self._finders = {view: HandFinder() for view in VIEWS}
+        self._finders = {view: HandFinder(model) for view in VIEWS}
         self._sightings: dict[View, deque[Sighting]] = {view: deque() for view in VIEWS}
         self._newest = dict.fromkeys(VIEWS, -np.inf)
         self._identity, self._smoother = HandIdentity(side), PathSmoother()

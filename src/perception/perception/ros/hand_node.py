@@ -3,11 +3,13 @@
 import threading
 from collections import deque
 from functools import partial
+from typing import Any, get_args
 
 import cv2
 from robot_interfaces.msg import HandState
 
-from perception.hands.identity import SIDES
+from perception.hands.identity import Side
+from perception.hands.networks import Model
 from perception.hands.tracker import MAX_LAG_S, VIEWS, StereoHandTracker, View
 from perception.ros.image_stream import ImageStream
 from robot_core.errors import InputError
@@ -26,11 +28,13 @@ class HandNode(PickplayNode):
 
     def __init__(self) -> None:
         super().__init__("hand_tracker")
-        cell, side = self.load_cell(), self.setting("hand", "either")
-        if side not in SIDES:
-            raise InputError(f"hand must be one of {', '.join(SIDES)}, not {side}")
+        cell, side, model = (
+            self.load_cell(),
+            self._choice("hand", Side),
+            self._choice("model", Model),
+        )
         cv2.setNumThreads(1)
-        self._new_tracker = partial(StereoHandTracker, cell.stereo, side)
+        self._new_tracker = partial(StereoHandTracker, cell.stereo, side, model)
         self._tracker, self._base_frame = self._new_tracker(), cell.arm.base_frame
         self._topics = {"left": cell.cameras.left.topic, "right": cell.cameras.right.topic}
         self._frames: dict[View, deque[tuple[float, Array]]] = {v: deque(maxlen=2) for v in VIEWS}
@@ -50,6 +54,13 @@ class HandNode(PickplayNode):
                 if frames:
                     self._track(view, *frames.popleft())
                     self._arrived.set()
+
+    def _choice(self, name: str, kind: Any) -> Any:
+        """A parameter that is one of a Literal's values, by default the first."""
+        choices = get_args(kind.__value__)
+        if (value := self.setting(name, choices[0])) not in choices:
+            raise InputError(f"{name} must be one of {', '.join(choices)}, not {value}")
+        return value
 
     def _receive(self, view: View, stamp: float, rgb: Array) -> None:
         """Thins a faster camera out, by a budget that an early frame can borrow from."""

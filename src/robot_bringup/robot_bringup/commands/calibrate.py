@@ -102,7 +102,7 @@ def stereo(
     }
     summary = (
         f"{output}: a residual of {fit.rms_px:.2f} px over {fit.pairs} pairs ({fit.rejected} "
-        f"rejected). The cameras are {calibration.baseline:.3f} m apart, at {left_at} and {right_at}"
+        f"rejected); cameras {calibration.baseline:.3f} m apart, at {left_at} and {right_at}"
     )
     common.emit(result, summary, as_json)
 

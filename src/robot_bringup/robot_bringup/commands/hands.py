@@ -32,6 +32,9 @@ def hands(
     hand: Annotated[
         Literal["left", "right", "either"], Option(help="Which hand, if both are in view.")
     ] = "either",
+    model: Annotated[
+        Literal["lite", "full"], Option(help="MediaPipe's landmark model; full is half as fast.")
+    ] = "lite",
     as_json: common.Json = False,
 ) -> None:
     """Track a hand in 3D through two videos. Exits with 1 if it is never found."""
@@ -65,7 +68,7 @@ def hands(
         alignment = align_videos(left, right, stereo, offset)
         _explain(alignment, *durations)
         for sample in track_videos(
-            left, right, stereo, alignment=alignment, side=hand, overlay=drawing
+            left, right, stereo, alignment=alignment, side=hand, model=model, overlay=drawing
         ):
             track.append(sample)
             if time.perf_counter() - reported > _PROGRESS_S:
