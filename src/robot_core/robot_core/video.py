@@ -56,10 +56,10 @@ def _opened(path: Path) -> Iterator[InputContainer]:
         with av.open(str(path.absolute())) as file:
             if not file.streams.video:
                 raise InputError(f"{path} holds no video")
-            stream = file.streams.video[0]
-            if stream.width * stream.height > MAX_PIXELS:
+            codec = file.streams.video[0].codec_context
+            if codec.width * codec.height > MAX_PIXELS:
                 raise InputError(
-                    f"{path} is {stream.width}x{stream.height}, above the limit of "
+                    f"{path} is {codec.width}x{codec.height}, above the limit of "
                     f"{MAX_PIXELS:,} pixels"
                 )
             yield file
@@ -83,8 +83,8 @@ class VideoWriter:
                 Fraction(rate).limit_denominator(1001),
                 options={"preset": "veryfast", "crf": str(crf)},
             )
-            self._stream.width, self._stream.height = width, height
-            self._stream.pix_fmt = "yuv420p"
+            codec = self._stream.codec_context
+            codec.width, codec.height, codec.pix_fmt = width, height, "yuv420p"
             stack.push(self._flush)
             self._stack = stack.pop_all()
 

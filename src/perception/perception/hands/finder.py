@@ -1,5 +1,6 @@
 """Finds and follows hands in the frames of one camera."""
 
+import math
 from itertools import cycle
 
 import numpy as np
@@ -13,6 +14,8 @@ _MIN_PRESENCE = 0.5
 _MIN_SIZE_PX = 8.0
 _SAME_HAND = 0.35  # In hand sizes.
 _SEARCH_PERIOD_S = 0.09  # For further hands and small ones. A first is sought in every frame.
+# By the clock, so that both cameras look round at once and for long enough to interpolate.
+_GLANCE_PERIOD_S, _GLANCE_S = 0.6, 0.11
 _TILE = 0.55  # Of the image's longer side: the detector misses small hands in the whole of it.
 
 
@@ -24,9 +27,11 @@ class HandFinder:
         self._tiles = cycle([(0.5, 0.5), (0, 0), (1, 1), (0, 1), (1, 0)])
 
     def follow(self, time: float, rgb: Array, expected: Array) -> list[Detection]:
-        """Only the hand whose landmarks were lately at `expected`, unless it has gone."""
+        """The hand whose landmarks were lately at `expected`, and now and then the others."""
         nearest = min(self.hands, key=lambda hand: hand.distance_to(expected), default=None)
         if nearest and (found := self._read(rgb, [nearest.region])):
+            if time % _GLANCE_PERIOD_S < _GLANCE_S:
+                found += self._glance(time, rgb, nearest)
             self.hands = found
             return found
         self.hands = []
@@ -50,15 +55,24 @@ class HandFinder:
         del self.hands[MAX_HANDS:]
         return found
 
+    def _glance(self, time: float, rgb: Array, followed: Detection) -> list[Detection]:
+        """Other hands, which must be known before the followed one is lost."""
+        regions = [hand.region for hand in self.hands]
+        if time - self._searched_at >= _GLANCE_S:
+            self._searched_at, regions = time, self._palms.find(rgb, _whole(rgb), MAX_HANDS)
+        here = followed.region.center
+        return self._read(
+            rgb, [r for r in regions if math.dist(r.center, here) > followed.size / 2]
+        )
+
     def _search(self, rgb: Array, expected: Array | None, closely: bool) -> list[Detection]:
-        extent = np.array(rgb.shape[1::-1], float)
-        found = self._detect(rgb, Region.upright(extent / 2, extent.max()))
+        found = self._detect(rgb, _whole(rgb))
         if found or not closely:
             return found
         if expected is not None:
             last = Region.around(expected)
             return self._detect(rgb, Region(last.center, 2 * last.side, last.up))
-        side = _TILE * extent.max()
+        extent, side = np.array(rgb.shape[1::-1]), _TILE * max(rgb.shape)
         return self._detect(
             rgb, Region.upright(side / 2 + (extent - side) * next(self._tiles), side)
         )
@@ -71,3 +85,7 @@ class HandFinder:
     def _read(self, rgb: Array, regions: list[Region]) -> list[Detection]:
         hands = [self._landmarks.read(rgb, region) for region in regions]
         return [h for h in hands if h.presence >= _MIN_PRESENCE and h.size >= _MIN_SIZE_PX]
+
+
+def _whole(rgb: Array) -> Region:
+    return Region.upright(np.array(rgb.shape[1::-1]) / 2, max(rgb.shape))

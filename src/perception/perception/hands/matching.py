@@ -57,7 +57,7 @@ def hands_at(time: float, before: Sighting, after: Sighting) -> list[Detection]:
 def match(
     left: PosedCamera, right: PosedCamera, in_left: list[Detection], in_right: list[Detection]
 ) -> list[StereoHand]:
-    """Every pairing on which the views agree, the best first."""
+    """Every pairing on which the views agree."""
     hands = []
     for one, other in product(in_left, in_right):
         lines = sight_lines(left, one.pixels), sight_lines(right, other.pixels)
@@ -67,4 +67,4 @@ def match(
         if disagreement <= MAX_DISAGREEMENT:
             rightness = (one.rightness + other.rightness) / 2
             hands.append(StereoHand(points, float(np.median(errors_px)), disagreement, rightness))
-    return sorted(hands, key=lambda hand: hand.disagreement)
+    return hands

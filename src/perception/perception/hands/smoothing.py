@@ -10,6 +10,7 @@ from robot_core.hand_track import HandSample
 from robot_core.poses import Array
 
 HALF_WINDOW_S = 0.11
+_MARGIN_S = 0.04  # A spike at the edge of the window shows only against the sample beyond it.
 _SPIKE = 0.35  # In hand sizes, off the line that the neighbours follow.
 
 
@@ -32,19 +33,20 @@ class PathSmoother:
         samples = []
         while self._waiting and self._waiting[0][0] <= until:
             time, hand = self._waiting.popleft()
-            while self._window and self._window[0][0] < time - HALF_WINDOW_S:
+            while self._window and self._window[0][0] < time - HALF_WINDOW_S - _MARGIN_S:
                 self._window.popleft()
             samples.append(self._smoothed(time, hand) if hand else HandSample.gap(time))
         return samples
 
     def _smoothed(self, time: float, hand: StereoHand) -> HandSample:
         offsets = (np.array([when for when, _ in self._window]) - time) / HALF_WINDOW_S
-        near = offsets <= 1
+        near = offsets <= 1 + _MARGIN_S / HALF_WINDOW_S
         offsets, values = offsets[near], np.array([value for _, value in self._window])[near]
         spikes = _spikes(offsets, values[:, :3], _SPIKE * hand.size)
         if spikes[abs(offsets).argmin()]:
             return HandSample.gap(time)
-        palm, thumb, index = _fit_at_zero(offsets[~spikes], values[~spikes]).reshape(3, 3)
+        used = ~spikes & (abs(offsets) <= 1)
+        palm, thumb, index = _fit_at_zero(offsets[used], values[used]).reshape(3, 3)
         opening = float(np.linalg.norm(thumb - index))
         return HandSample(time, palm, (thumb + index) / 2, opening, hand.reprojection_px)
 
