@@ -2,7 +2,7 @@
 <package format="3">
   <name>perception</name>
   <version>0.1.0</version>
-  <description>From depth images to the table, its objects and the obstacles around it.</description>
+  <description>The table and its objects from depth images, a person's hand from two cameras, and calibration.</description>
   <maintainer email="maintainers@pickplay.invalid">Pickplay maintainers</maintainer>
   <license>Apache-2.0</license>
 

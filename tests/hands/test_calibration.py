@@ -91,6 +91,9 @@ def test_chessboard_images_and_a_lying_board_give_the_rig(pickplay, tmp_path):
     words += ["-o", tmp_path / "s.json", "--board-pose", 0.55, 0.1, 0, -100]
     pickplay(*words, "--chessboard", "7x4")
     assert_near_the_rig(load_stereo(tmp_path / "s.json"))
+    anchor = tmp_path / "left" / "1.png", tmp_path / "right" / "2.png"
+    with pytest.raises(InputError, match="tie the board to the base disagree"):
+        pickplay(*words, "--chessboard", "7x4", "--anchor", *anchor)
     with pytest.raises(InputError, match="counted by its inner corners"):
         pickplay(*words, "--chessboard", "8x5")
 

@@ -93,7 +93,7 @@ def align_videos(
         tried = f"at any offset up to {MAX_OFFSET_S:g} s" if offset is None else "at this offset"
         raise InputError(
             f"both videos show a hand, but they do not fit the calibration {tried}. Was a camera "
-            "moved, zoomed or mirrored since it was calibrated, or are these different takes?"
+            "moved, zoomed, mirrored or changed since then, or are these different takes?"
         )
     if offset is not None:
         return Alignment(offset, turns)
