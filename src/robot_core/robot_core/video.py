@@ -29,7 +29,8 @@ def read_video(path: Path) -> Iterator[tuple[float, Array]]:
                 continue
             last = frame.time - first
             rgb = converter.reformat(frame, format="rgb24").to_ndarray()
-            yield last, np.ascontiguousarray(np.rot90(rgb, round(frame.rotation / 90)))
+            turns = round(frame.rotation / 90)
+            yield last, np.ascontiguousarray(np.rot90(rgb, turns)) if turns else rgb
         if first is None:
             raise InputError(f"{path} holds no frames")
 

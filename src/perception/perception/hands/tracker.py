@@ -59,7 +59,9 @@ class StereoHandTracker:
         camera = self._cameras[view].camera
         if rgb.shape[:2] != (camera.height, camera.width):
             self._cameras[view] = self._calibrated[view].resized(rgb.shape[1], rgb.shape[0], view)
-        finder, known, rgb = self._finders[view], self._identity, np.ascontiguousarray(rgb)
+        if rgb.strides[1:] != (3, 1):  # OpenCV would copy it for every crop.
+            rgb = np.ascontiguousarray(rgb)
+        finder, known = self._finders[view], self._identity
         if known.last is None or time - known.seen_at > _EXPECT_FOR_S:
             return Sighting(time, finder.survey(time, rgb))
         find = finder.follow if known.seen_at == self._settled_until else finder.survey
