@@ -14,7 +14,8 @@ from robot_core.errors import InputError
 from robot_core.stereo import PosedCamera, StereoCalibration, same_shape
 from robot_core.video import read_video
 
-_WATCH_S = (4.0, 8.0, 16.0, 32.0, 64.0)  # Longer only while the answer is in doubt.
+_WATCH_S = (2.0, 4.0, 8.0, 16.0, 32.0, 64.0)  # Longer only while the answer is in doubt.
+_TOGETHER_S = 0.1
 _PERIOD_S = 0.06
 _SEARCH_PERIOD_S = 0.7
 _CLEAR_FIT = MAX_DISAGREEMENT / 2
@@ -78,9 +79,11 @@ def align_videos(
             untils = (seconds + max(lead, 0), seconds + max(-lead, 0))
             list(pool.map(_Opening.watch, videos, untils))
             turns, fit = _best_turns(videos, views, offset)
-            if _is_clear(fit):
+            # So little motion can confirm the likeliest answer, but might fit another by chance.
+            likeliest = abs(fit.offset - lead) < _TOGETHER_S and turns == (0, 0)
+            if _is_clear(fit) and (likeliest or seconds > _WATCH_S[0]):
                 return Alignment(fit.offset, turns)
-            if all(video.ended for video in videos):
+            if seconds > _WATCH_S[0] and all(video.ended for video in videos):
                 break
     if np.isinf(fit.disagreement):
         doubt = f"the first {seconds:g} s hardly show a hand in both videos at once"

@@ -4,6 +4,7 @@ MediaPipe's graph would choose where to look by itself. Running the networks dir
 other camera have a say.
 """
 
+from functools import cache
 from importlib.metadata import distribution
 from typing import Literal
 
@@ -13,6 +14,7 @@ from ai_edge_litert.interpreter import Interpreter
 from scipy.special import expit
 
 from perception.hands.landmarks import Detection, Region
+from perception.hands.quantising import quantised
 from robot_core.poses import Array
 
 type Model = Literal["lite", "full"]
@@ -25,9 +27,7 @@ class _Network:
     """Not to be shared between threads."""
 
     def __init__(self, model: str, border: int) -> None:
-        # Importing mediapipe would take a second, and load matplotlib.
-        path = distribution("mediapipe").locate_file(f"mediapipe/modules/{model}.tflite")
-        self._interpreter = Interpreter(str(path), num_threads=1)
+        self._interpreter = Interpreter(model_content=_content(model), num_threads=1)
         self._interpreter.allocate_tensors()
         (image,) = self._interpreter.get_input_details()
         self._input, self._border = self._interpreter.tensor(image["index"]), border
@@ -68,7 +68,7 @@ class PalmDetector:
 
 
 class LandmarkNetwork:
-    """The full model takes twice as long as the lite one, for somewhat steadier fingers."""
+    """The full model takes longer than the lite one, for somewhat steadier fingers."""
 
     def __init__(self, model: Model = "lite") -> None:
         self._network = _Network(f"hand_landmark/hand_landmark_{model}", cv2.BORDER_REPLICATE)
@@ -78,6 +78,13 @@ class LandmarkNetwork:
         points, presence, rightness, _ = self._network.run(rgb, region)
         pixels = region.to_image(points.reshape(21, 3)[:, :2] / self._network.size)
         return Detection(pixels, float(presence[0]), float(rightness[0]))
+
+
+@cache
+def _content(model: str) -> bytes:
+    # Importing mediapipe would take a second, and load matplotlib.
+    path = distribution("mediapipe").locate_file(f"mediapipe/modules/{model}.tflite")
+    return quantised(path.read_bytes())
 
 
 def _anchor_grid(cells: int, per_cell: int) -> Array:

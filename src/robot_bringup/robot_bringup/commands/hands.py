@@ -33,7 +33,7 @@ def hands(
         Literal["left", "right", "either"], Option(help="Which hand, if both are in view.")
     ] = "either",
     model: Annotated[
-        Literal["lite", "full"], Option(help="MediaPipe's landmark model; full is half as fast.")
+        Literal["lite", "full"], Option(help="MediaPipe's landmark model; full is slower.")
     ] = "lite",
     as_json: common.Json = False,
 ) -> None:
