@@ -6,6 +6,7 @@ other camera have a say.
 
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 from typing import Literal
 
 import cv2
@@ -84,7 +85,7 @@ class LandmarkNetwork:
 def _content(model: str) -> bytes:
     # Importing mediapipe would take a second, and load matplotlib.
     path = distribution("mediapipe").locate_file(f"mediapipe/modules/{model}.tflite")
-    return quantised(path.read_bytes())
+    return quantised(Path(str(path)).read_bytes())
 
 
 def _anchor_grid(cells: int, per_cell: int) -> Array:
