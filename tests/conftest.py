@@ -37,3 +37,21 @@ def planner():
     from gdn_grasping.weights import Weights
 
     return GraspPlanner(Weights.load())
+
+
+@pytest.fixture(scope="session")
+def desk_cell():
+    from robot_core.cell import DESK_CELL, load_cell
+
+    return load_cell(DESK_CELL)
+
+
+@pytest.fixture(scope="session")
+def demos(desk_cell, tmp_path_factory):
+    """A folder with two demonstrations from the scripted operator."""
+    from robot_bringup.desk_data import Shoot, record_demo
+
+    shoot = Shoot(desk_cell, tmp_path_factory.mktemp("demos"), seed=500)
+    for task in ("stow", "sort"):
+        record_demo(shoot, task, 0, perturbed=False)
+    return shoot.folder

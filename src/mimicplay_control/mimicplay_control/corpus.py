@@ -11,7 +11,7 @@ from robot_core.episodes import Episode
 from robot_core.errors import InputError
 from robot_core.poses import Array
 
-GOAL_RANGE_M = (0.4, 1.2)
+GOAL_RANGE_M = (0.6, 2.6)
 _LOOK_ALIKES = 12  # Of each kind, for each step.
 _LAYOUT_SPREAD_M, _ALIKE_M = 0.06, 0.1
 _HELD_OUT_EVERY = 16

@@ -31,22 +31,20 @@ class Encoder(nn.Module):
         self.out = nn.Linear(3 * _KEYPOINTS, size.features)
 
     def forward(self, images: Tensor) -> Tensor:
-        pixels = images.permute(0, 3, 1, 2) / 64 - 2
+        count, _, width, _ = images.shape
+        gain = torch.full((count, 1, 3), 1 / 64, device=images.device)
         if self.training:  # Other lights, and other white balances.
-            shape = (len(pixels), 3, 1, 1)
-            tint, glow = (
-                0.06 * torch.randn(shape).to(pixels),
-                0.12 * torch.randn(shape[0], 1, 1, 1).to(pixels),
-            )
-            pixels = (pixels + 2) * (tint + glow).exp() - 2
-        heat = self.trunk(pixels)
+            gain *= (0.06 * torch.randn_like(gain) + 0.12 * torch.randn_like(gain[..., :1])).exp()
+        # Row by row, since broadcasting over only three channels is many times slower.
+        pixels = images.flatten(2).float().mul_(gain.repeat(1, 1, width)).sub_(2)
+        heat = self.trunk(pixels.view(images.shape).permute(0, 3, 1, 2))
         with torch.autocast(heat.device.type, enabled=False):  # Positions need float32.
             rows, columns = (torch.linspace(-2, 2, n, device=heat.device) for n in heat.shape[2:])
-            logits = heat.flatten(2).float().contiguous()
-            weights = logits.softmax(2)
-            points = weights @ torch.cartesian_prod(rows, columns)
-            strength = 0.2 * (weights * logits).sum(2)
-            features: Tensor = self.out(torch.cat([points.flatten(1), strength], 1))
+            logits = heat.permute(0, 2, 3, 1).flatten(1, 2).float()
+            weights = logits.softmax(1)
+            points = torch.cartesian_prod(rows, columns).T.expand(count, -1, -1).bmm(weights)
+            strength = 0.2 * (weights * logits).sum(1)
+            features: Tensor = self.out(torch.cat([points.mT.flatten(1), strength], 1))
         return features
 
 

@@ -11,7 +11,7 @@ from mimicplay_control.checkpoint import Checkpoint
 from mimicplay_control.encoders import cropped
 from mimicplay_control.planner import UNIT_M
 from mimicplay_control.planner_training import features_of
-from mimicplay_control.policy import proprioception
+from mimicplay_control.policy import MOTION_STEPS, proprioception
 from mimicplay_control.progress import ProgressByClock, ProgressByPath
 from mimicplay_control.prompt import Prompt
 from mimicplay_control.senses import Senses
@@ -32,6 +32,7 @@ class Follower:
         size = self._policy.size
         self._tokens: deque[Tensor] = deque(maxlen=size.stride * (size.context - 1) + 1)
         self._chunks: deque[Array] = deque(maxlen=size.chunk)
+        self._places: deque[Array] = deque(maxlen=MOTION_STEPS + 1)
         self.goal_step = 0
         self.planned_path = np.empty((0, 3))  # In the base frame.
 
@@ -39,6 +40,7 @@ class Follower:
         """After a pause, what it saw and meant to do before no longer holds."""
         self._tokens.clear()
         self._chunks.clear()
+        self._places.clear()
 
     @torch.inference_mode()
     def step(self, senses: Senses) -> ServoTarget:
@@ -68,9 +70,9 @@ class Follower:
         hand, goal = senses.base_from_tcp[None, :3, 3], self._prompt.features[None, self.goal_step]
         plan = planner(features_of(planner, np.array([pair])), goal, tensor(hand).float())
         self.planned_path = hand + UNIT_M * plan.path.likeliest().reshape(-1, 3).cpu().numpy()
-        pose = proprioception(
-            senses.base_from_tcp[None], np.array([senses.opening]), planner.centre.cpu().numpy()
-        )
+        self._places.append(hand)
+        opening, centre = np.array([senses.opening]), planner.centre.cpu().numpy()
+        pose = proprioception(senses.base_from_tcp[None], self._places[0], opening, centre)
         wrist = None
         if wrist_size:
             wrist = tensor(

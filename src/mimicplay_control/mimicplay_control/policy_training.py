@@ -17,13 +17,14 @@ from mimicplay_control.planner_training import (
     features_of,
     side_views,
 )
-from mimicplay_control.policy import Policy, proprioception
+from mimicplay_control.policy import MOTION_STEPS, Policy, proprioception
 from robot_core.compute import best_device, fast_precision
 from robot_core.episodes import Episode
 from robot_core.poses import Array, make_pose
 
 _TOKENS = 144  # In a batch.
-_SWAPPED_NOW, _SWAPPED_GOAL = 0.5, 0.9
+_SWAPPED_NOW, _SWAPPED_GOAL, _SWAPPED_WRIST = 0.5, 0.9, 0.3
+_FAR_M = 0.15
 
 
 def tcp_poses(episode: Episode) -> Array:
@@ -61,6 +62,9 @@ class PolicyObjective:
         self._actions = np.vstack([demo.actions for demo in demos if demo.actions is not None])
         self._poses = proprioception(
             np.vstack([tcp_poses(demo) for demo in demos]),
+            corpus.positions[
+                corpus.wobbled(np.arange(len(self._actions)), np.array(-MOTION_STEPS))
+            ],
             np.concatenate([demo.openings for demo in demos]),
             planner.centre.numpy(),
         )
@@ -68,6 +72,9 @@ class PolicyObjective:
             self._wrist = np.vstack([demo.images("wrist", wrist.image) for demo in demos])
         self._sides = all_side_views(corpus, self._side_size) if flat else self._cache(planner)
         shown = np.arange(len(corpus.first)) < len(self._actions)
+        goals = corpus.positions[corpus.ahead(np.arange(len(shown)), GOAL_RANGE_M[1])]
+        self._far = np.linalg.norm((goals - corpus.positions)[:, :2], axis=1) > _FAR_M
+        self._open_steps = corpus.steps(shown & ~corpus.closed, False)
         self._steps = {validation: corpus.steps(shown, validation) for validation in (False, True)}
 
     def batch(self, rng: np.random.Generator, validation: bool) -> Sequence[Array]:
@@ -89,7 +96,9 @@ class PolicyObjective:
         now = swapped(steps, _SWAPPED_NOW if size.wrist else 0, 1).ravel()
         chunks = self._actions[corpus.wobbled(steps[..., None], np.arange(size.chunk))]
         steps = steps.ravel()
-        wrist = cropped(self._wrist[steps], size.wrist, crops) if size.wrist else np.empty(0)
+        wrist = np.empty(0)
+        if size.wrist:
+            wrist = cropped(self._wrist[self._blinkered(steps, rng)], size.wrist, crops)
         if self._flat:
             sides = [
                 cropped_pairs(self._sides[s], self._side_size, crops) for s in (now, goals[:, -1])
@@ -100,6 +109,15 @@ class PolicyObjective:
 
     def loss(self, model: Callable[..., Tensor], batch: Sequence[Tensor]) -> Tensor:
         return model(*batch)
+
+    def _blinkered(self, steps: Array, rng: np.random.Generator) -> Array:
+        """Far from its goal the hand should go by the plan, whatever it is passing over."""
+        swapped = (
+            self._far[steps]
+            & (rng.random(len(steps)) < _SWAPPED_WRIST)
+            & ~self._corpus.closed[steps]
+        )
+        return np.where(swapped, rng.choice(self._open_steps, len(steps)), steps)
 
     def _cache(self, planner: LatentPlanner) -> Array:
         """The frozen planner's image features for every step."""

@@ -7,7 +7,7 @@ from robot_core.episodes import RATE_HZ
 from robot_core.errors import Code, RobotError
 from robot_core.poses import Array
 
-LOOK_AHEAD_M = 0.8
+LOOK_AHEAD_M = 1.2
 STALLED_S = 25.0
 _WINDOW_M = 0.25
 _RELEASE_M = 0.14  # Two layouts put the same container up to this far apart.
@@ -25,7 +25,7 @@ class ProgressByPath:
     def __init__(self, path: HandPath) -> None:
         self._path, self._step, self._best = path, 0, 0
         self._idle_steps = 0
-        self._closed_at: Array | None = None
+        self._closed_at: list[Array] = []  # In each try at the hold under way.
         self.finished = False
 
     @property
@@ -63,16 +63,16 @@ class ProgressByPath:
         start, end = int(path.stage_start[self._step]), int(path.stage_end[self._step])
         if closed or not start or self._has_delivered(position, *path.positions[[start, end]]):
             if path.closed[end] == closed:
-                self._step, self._closed_at = end, position
+                self._step, self._closed_at = end, [*self._closed_at, position] if closed else []
         else:
             self._step = start - 1
 
     def _has_delivered(self, position: Array, taken_at: Array, left_at: Array) -> bool:
-        assert self._closed_at is not None
         carry = (left_at - taken_at)[:2]
         length = float(np.linalg.norm(carry))
-        carried = length < _CARRIED_M or (position - self._closed_at)[:2] @ carry >= length * min(
-            _CARRIED_M, 0.55 * length
+        needed = length * min(_CARRIED_M, 0.55 * length)
+        carried = length < _CARRIED_M or any(
+            (position - origin)[:2] @ carry >= needed for origin in self._closed_at
         )
         return bool(carried and np.linalg.norm(position - left_at) < _RELEASE_M)
 

@@ -35,7 +35,7 @@ from robot_sim.desk.usb_cameras import UsbCameras
 from robot_sim.simulated_arm import TICK_S
 
 PLAY_EPISODE_S = 15.0  # Each has a layout and a light of its own.
-_SECONDS_PER_SUBGOAL = 18.0
+_SECONDS_PER_SUBGOAL = 22.0
 _MOVED_SHARE, _SLIPPING_SHARE = 0.25, 0.2
 _TAKES = 10
 # Benchmarks draw from other streams, so no seed of theirs gives a layout that was trained on.
@@ -120,7 +120,10 @@ def demonstrate(
         [name for name in furniture.OBJECTS if trouble and rng.random() < share]
         for share in (_MOVED_SHARE, _SLIPPING_SHARE)
     )
-    mishaps, perturb = Mishaps(rig.desk, moved, slipping, rng), Perturbation(rng)
+    mishaps, perturb = (
+        Mishaps(rig.desk, moved, slipping, rng),
+        Perturbation(rig.desk.cell.workspace, rng),
+    )
 
     def steer() -> ServoTarget | None:
         if operator.finished or rig.now() > deadline:
@@ -130,7 +133,9 @@ def demonstrate(
         action = actions.to_action(senses.base_from_tcp, operator.step())
         note(senses, action)
         return actions.to_target(
-            senses.base_from_tcp, perturb(action) if trouble else action, rig.now()
+            senses.base_from_tcp,
+            perturb(action, senses.base_from_tcp[:3, 3]) if trouble else action,
+            rig.now(),
         )
 
     rig.run(steer)

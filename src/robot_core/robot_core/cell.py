@@ -72,7 +72,7 @@ class ColorCamera(_Section):
 class WristCamera(ColorCamera):
     # Where the simulator puts it, in the frame of the tool centre point.
     position: tuple[float, float, float] = (0.07, 0.0, -0.055)
-    looks_at: tuple[float, float, float] = (0.02, 0.0, 0.07)
+    looks_at: tuple[float, float, float] = (0.0, 0.0, 0.05)
 
 
 class Cameras(_Section):

@@ -2,11 +2,11 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from itertools import chain, count
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import h5py
 import numpy as np
@@ -31,7 +31,7 @@ class EpisodeWriter:
         self._numbers: dict[str, list[Array | float]] = {}
         self._closing = ExitStack()
         self._closing.callback(self._partial.unlink, missing_ok=True)
-        self._sink = self._closing.enter_context(self._partial.open("w+b"))
+        self._sink = _Sink(self._closing.enter_context(self._partial.open("w+b")))
         self._file = self._closing.enter_context(_new_file(self._sink))
         self._group = self._file["data"].create_group("demo_0")
         self._group.attrs.update(kind=str(kind), task=task, setup=setup.model_dump_json())
@@ -58,6 +58,7 @@ class EpisodeWriter:
         for key, value in numbers.items():
             self._numbers.setdefault(key, []).append(value)
         self.steps += 1
+        self._sink.raise_if_failed()
 
     def keep(
         self, columns: Mapping[str, Array], name: str | None = None, undecided: bool = False
@@ -76,6 +77,7 @@ class EpisodeWriter:
         self._group.attrs["num_samples"] = self._file["data"].attrs["total"] = self.steps
         self._file.close()
         self._sink.flush()
+        self._sink.raise_if_failed()
         os.fsync(self._sink.fileno())
         suffix = ".hdf5.undecided" if undecided else ".hdf5"  # Training reads only the second.
         stems = chain([name] if name else [], (f"{self._kind}_{n:04d}" for n in count()))
@@ -88,20 +90,43 @@ def merge(episodes: Sequence[Episode], path: Path) -> None:
     """One file for robomimic's own tools, with every tenth episode under mask/valid."""
     if path.exists():
         raise InputError(f"{path} exists already")
-    with replacing(path) as sink, _new_file(sink) as merged:
+    with replacing(path) as file, _new_file(sink := _Sink(file)) as merged:
         names = np.array([f"demo_{number}" for number in range(len(episodes))], "S")
         for name, episode in zip(names, episodes, strict=True):
             with h5py.File(episode.file, "r") as source:
                 source.copy(f"data/{episode.name}", merged["data"], name.decode())
+            sink.raise_if_failed()
         merged["data"].attrs["total"] = sum(map(len, episodes))
         held_out = np.arange(len(names)) % _VALIDATION_EVERY == _VALIDATION_EVERY - 1
         merged["mask/train"], merged["mask/valid"] = names[~held_out], names[held_out]
+        merged.close()
+        sink.raise_if_failed()
 
 
-@contextmanager
-def _new_file(sink: BinaryIO) -> Iterator[h5py.File]:
-    # Through a Python file a full disk is an OSError, where HDF5's own driver can crash.
-    with h5py.File(sink, "w") as file:
-        file.attrs.update(format=FORMAT, format_version=VERSION)
-        file.create_group("data").attrs["env_args"] = json.dumps(_ENVIRONMENT)
-        yield file
+class _Sink:
+    """A file whose failures are held back from HDF5, which crashes when a write fails."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self._error: OSError | None = None
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        def call(*arguments: Any) -> Any:
+            try:
+                return getattr(self._file, name)(*arguments)
+            except OSError as error:
+                self._error = self._error or error
+                return 0
+
+        return call
+
+    def raise_if_failed(self) -> None:
+        if self._error:
+            raise self._error
+
+
+def _new_file(sink: _Sink) -> h5py.File:
+    file = h5py.File(sink, "w")
+    file.attrs.update(format=FORMAT, format_version=VERSION)
+    file.create_group("data").attrs["env_args"] = json.dumps(_ENVIRONMENT)
+    return file

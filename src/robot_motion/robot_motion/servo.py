@@ -23,9 +23,10 @@ GAIN = 8.0  # Per second.
 MAX_TURN_LEAD_RAD = 0.3
 JOINT_MARGIN_RAD = 0.08
 _ACCELERATING, _BRAKING = 0.5, 0.8  # Shares of the arm's limit.
+_DESCENT_SHARE = 0.45
 _SCENERY_MARGIN_M, _WORKSPACE_SLACK_M = 0.005, 0.002
 _CHECK_STEP_RAD = 0.03
-_YIELD_N_S_M, _MAX_RETREAT_M_S = 400.0, 0.1
+_YIELD_N_S_M, _MAX_RETREAT_M_S, _WARY_S = 1200.0, 0.1, 0.25
 _DAMPING, _POSTURE_GAIN, _LIMIT_GAIN = 0.03, 1.0, 3.0
 _MIN_SPAN_S = 0.001
 
@@ -49,7 +50,7 @@ class CartesianServo:
         self.rest_at(np.array(cell.arm.home), 0.0)
 
     def rest_at(self, positions: Array, now: float) -> None:
-        self.state = State.HOLDING
+        self.state, self._wary_steps, self._inwards = State.HOLDING, 0, np.zeros(3)
         # Times, positions and velocities, with constant acceleration from each to the next.
         self._knots = [(now, positions, np.zeros_like(positions))]
 
@@ -77,7 +78,8 @@ class CartesianServo:
             return None
         twist = self._twist(pose, self._tcp(measured), pose if target is None else target, force)
         wanted = self._joint_velocities(q, pose, twist)
-        change = _scaled(wanted - v, _ACCELERATING * self._limits.braking * SERVO_PERIOD_S)
+        share = _BRAKING if self._wary_steps else _ACCELERATING
+        change = _scaled(wanted - v, share * self._limits.braking * SERVO_PERIOD_S)
         ahead = self._knots_from(now + LEAD_S, q, v, v + change)
         if not self._is_safe(q, pose, ahead[-1][1]):
             self.state = State.BLOCKED
@@ -105,12 +107,18 @@ class CartesianServo:
         high = np.maximum(self._half_workspace, local_here)
         goal = transform(self._workspace, local_goal.clip(low, high))
         linear = capped(GAIN * (goal - here), limits.speed)
+        # The arm is stiffest downwards, and that is where it can pin something to the table.
+        linear[2] = max(linear[2], -_DESCENT_SHARE * limits.speed)
 
         if (newtons := np.linalg.norm(force)) > limits.force / 2:
             # The setpoint is always beyond the hand in a contact, whatever the sensor's sign.
-            inwards = force / newtons * np.sign(force @ (here - hand[:3, 3]))
+            self._inwards = force / newtons * np.sign(force @ (here - hand[:3, 3]))
+            self._wary_steps = round(_WARY_S / SERVO_PERIOD_S)
+        if self._wary_steps:  # Also just after a contact, or the hand would hammer on it.
+            self._wary_steps -= 1
             allowed = max((limits.force - newtons) / _YIELD_N_S_M, -_MAX_RETREAT_M_S)
-            linear = capped(linear - max(linear @ inwards - allowed, 0) * inwards, limits.speed)
+            excess = max(linear @ self._inwards - allowed, 0)
+            linear = capped(linear - excess * self._inwards, limits.speed)
 
         turns = np.array([target[:3, :3], setpoint[:3, :3]]) @ hand[:3, :3].T
         asked, already = Rotation.from_matrix(turns, assume_valid=True).as_rotvec()

@@ -145,7 +145,10 @@ def _collect(
             common.say(f"Keys: {keyboard.HELP}.")
             devices = [keys, *_devices(session, loaded, controls)]
             pilot = Pilot(
-                devices, Perturbation(np.random.default_rng()) if controls.perturb else None
+                devices,
+                Perturbation(loaded.workspace, np.random.default_rng())
+                if controls.perturb
+                else None,
             )
         with suppress_code(Code.CANCELLED):
             Collection(session.node, loaded, takes, pilot, keys).run(typed, session.check)

@@ -16,6 +16,7 @@ _DOWN = np.diag([1.0, -1, -1])
 _GAIN, _TURN_GAIN = 0.6, 0.5
 _FUNNEL_SLOPE, _FUNNEL_MOUTH_M = 2.0, 0.01
 _OPEN_M, _SHUT_M = 0.072, 0.008
+_PULLED_M = 0.132
 _AIM_ERROR_M, _TREMOR_M = 0.0025, 0.0015
 
 
@@ -23,8 +24,14 @@ class Operator:
     """Misjudges places by millimetres, trembles, changes pace, and tries again after a miss."""
 
     def __init__(
-        self, desk: SimulatedDesk, task: Sequence[Subgoal], rng: np.random.Generator
+        self,
+        desk: SimulatedDesk,
+        task: Sequence[Subgoal],
+        rng: np.random.Generator,
+        aim_error: Array | None = None,
     ) -> None:
+        """A given `aim_error` stays for good, as that of a poor calibration does."""
+        self._fixed_error = aim_error
         self._desk, self._todo, self._rng = desk, list(task), rng
         self._grip = False
         self._tremor = np.zeros(3)
@@ -38,7 +45,9 @@ class Operator:
         desk, hand = self._desk, self._desk.tcp_pose
         self._at, self._yaw = hand[:3, 3], np.arctan2(hand[1, 0], hand[0, 0])
         holding = desk.subgoals_holding()
-        if self._todo and self._todo[0] in holding and not self._grip and desk.opening > _OPEN_M:
+        let_go = not self._grip and desk.opening > _OPEN_M
+        half_open = self._todo[:1] == [Subgoal.OPEN] and desk.drawer_travel < _PULLED_M - 0.02
+        if self._todo and self._todo[0] in holding and let_go and not half_open:
             self._todo.pop(0)
             self._size_up()
         if not self._todo:
@@ -58,7 +67,8 @@ class Operator:
         )
 
     def _size_up(self) -> None:
-        self._aim_error = self._rng.normal(0, _AIM_ERROR_M, 3) * [1, 1, 0.4]
+        misjudged = self._rng.normal(0, _AIM_ERROR_M, 3) * [1, 1, 0.4]
+        self._aim_error = misjudged if self._fixed_error is None else self._fixed_error
         self._pace = self._rng.uniform(0.8, 1) * self._desk.cell.servo.lead
         self._cruise_z = self._desk.cell.table.top + self._rng.uniform(0.13, 0.16)
 
@@ -111,25 +121,27 @@ class Operator:
         return self._towards(drop), 0.0
 
     def _pull(self) -> tuple[Array, float]:
-        (handle, yaw), remaining = self._seen("handle"), 0.125 - self._desk.drawer_travel
-        if remaining < (0 if self._grip else 0.03):
+        (handle, yaw), remaining = self._seen("handle"), _PULLED_M - self._desk.drawer_travel
+        outwards = self._desk.pose_of("handle")[:3, 0]
+        if remaining < (0 if self._grip else 0.02):
             self._grip = False
-            return self._at, yaw
+            still_held = self._desk.opening < 2 * furniture.HANDLE_WIDTH_M
+            return self._at + 0.015 * still_held * outwards, yaw
         if (goal := self._grasp(handle, furniture.HANDLE_WIDTH_M)) is not None:
             return goal, yaw
-        return handle + min(remaining + 0.025, 0.05) * self._desk.pose_of("handle")[:3, 0], yaw
+        return handle + min(remaining + 0.03, 0.05) * outwards, yaw
 
     def _push(self) -> tuple[Array, float]:
         (handle, yaw), travel = self._seen("handle"), self._desk.drawer_travel
         outwards = self._desk.pose_of("handle")[:3, 0]
         before = handle + (furniture.HANDLE_LENGTH_M / 2 + 0.03) * outwards
-        if travel < (0.003 if self._grip else 0.01):
+        if travel < (0.005 if self._grip else 0.012):
             self._grip = False
-            return before, yaw
+            return before - 0.03 * (self._desk.opening < _SHUT_M) * outwards, yaw
         self._grip |= self._is_at(before, 0.025, 0.1)
         lined_up = self._is_at(before - 0.008 * outwards, 0.022, 0.012)
         if lined_up and self._desk.opening < _SHUT_M:
-            return before - (0.02 + min(travel + 0.012, 0.045)) * outwards, yaw
+            return before - (0.02 + min(travel + 0.015, 0.045)) * outwards, yaw
         return self._towards(before), yaw
 
     def _press(self) -> tuple[Array, float]:
