@@ -19,6 +19,7 @@ from sensor_msgs.msg import Image, Joy
 from std_srvs.srv import Trigger
 
 from mimicplay_control.checkpoint import Checkpoint
+from mimicplay_control.policy_training import tcp_poses
 from mimicplay_control.shipped import shipped_prompt
 from robot_bringup import graph
 from robot_bringup.ros.operator import PromptOperator
@@ -178,4 +179,4 @@ def test_our_own_recordings_train_as_they_are(outside_data, demos, tmp_path):
     trained = Checkpoint.load(run / "mimicplay.safetensors")
     assert [record["steps_of_data"]["play"] for record in trained.history] == [len(episode)] * 2
     assert trained.setup == episode.setup
-    assert len(trained.start_poses) == 2
+    trained.check_start(tcp_poses(load_episodes([demos])[0])[0], 0.08)

@@ -112,10 +112,12 @@ def test_weights_are_refused_in_any_other_cell_saying_why(checkpoint, desk_cell,
         assert caught.value.code == Code.WRONG_CELL
 
 
-def test_a_start_far_from_every_demonstrations_is_refused(checkpoint):
-    checkpoint.check_start(start := checkpoint.start_poses[0])
+def test_a_start_unlike_the_demonstrations_is_refused(checkpoint):
+    checkpoint.check_start(start := checkpoint.start_poses[0], 0.08)
     with pytest.raises(RobotError, match="move it there first"):
-        checkpoint.check_start(make_pose(position=[0, 0, 0.3]) @ start)
+        checkpoint.check_start(make_pose(position=[0, 0, 0.5]) @ start, 0.08)
+    with pytest.raises(RobotError, match="open it first"):
+        checkpoint.check_start(start, 0.04)
 
 
 def test_a_network_that_gives_nan_commands_nothing(desk_cell, prompt):

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from pydantic import BaseModel, ValidationError
 
+from mimicplay_control.hand_path import ROBOT_CLOSED_M
 from mimicplay_control.planner import LatentPlanner
 from mimicplay_control.policy import Policy
 from mimicplay_control.shipped import SHIPPED_WEIGHTS
@@ -18,7 +19,7 @@ from robot_core.setup import Setup
 from robot_core.storage import read_arrays, write_arrays
 
 KIND, VERSION = "pickplay mimicplay weights", 1
-START_TOLERANCE_RAD = 0.3
+START_TOLERANCE_RAD = 0.6
 START_TOLERANCE_M = 0.1
 
 
@@ -46,7 +47,10 @@ class Checkpoint:
             why = f"these weights were trained in another cell: {'; '.join(differences)}"
             raise RobotError(Code.WRONG_CELL, why)
 
-    def check_start(self, base_from_tcp: Array) -> None:
+    def check_start(self, base_from_tcp: Array, opening_m: float) -> None:
+        if opening_m < ROBOT_CLOSED_M:
+            why = "the hand is closed, and the policy would drop what it holds; open it first"
+            raise RobotError(Code.INVALID_GOAL, why)
         gaps = np.linalg.norm(self.start_poses[:, :3, 3] - base_from_tcp[:3, 3], axis=1)
         traces = np.einsum("nij,ij->n", self.start_poses[:, :3, :3], base_from_tcp[:3, :3])
         turns = np.arccos(np.clip((traces - 1) / 2, -1, 1))
@@ -55,7 +59,7 @@ class Checkpoint:
             raise RobotError(
                 Code.WRONG_CELL,
                 f"the hand is {gaps[nearest]:.2f} m and {np.degrees(turns[nearest]):.0f} degrees "
-                "from the nearest start of a demonstration, at "
+                "from the nearest pose that these weights can start in, at "
                 f"{self.start_poses[nearest, :3, 3].round(2).tolist()}; move it there first",
             )
 

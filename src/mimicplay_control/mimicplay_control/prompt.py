@@ -13,12 +13,14 @@ from mimicplay_control.hand_path import HandPath, bridged, is_closed
 from mimicplay_control.planner import LatentPlanner
 from mimicplay_control.planner_training import features_of, side_views
 from mimicplay_control.recording import hand_at
+from perception.hands.alignment import align_videos
+from perception.hands.offline import aligned_frames
 from perception.hands.tracker import StereoHandTracker
 from robot_core.episodes import RATE_HZ, SUFFIXES, read_episodes, shrunk
 from robot_core.errors import InputError
 from robot_core.poses import Array
 from robot_core.stereo import StereoCalibration
-from robot_core.video import read_video
+from robot_core.video import read_video, video_duration
 
 MAX_PROMPT_S = 300.0
 _BRIDGED_STEPS = 6  # In a longer gap, the planner's own idea of where the hand is serves.
@@ -82,6 +84,7 @@ def _watch(
 
 def _pairs(source: Path, stereo: StereoCalibration) -> Iterator[tuple[float, Array, Array]]:
     if not source.is_dir():
+        _check_length(source, video_duration(source) or 0)
         lens = stereo.left.camera
         for time, frame in read_video(source):
             height, width = frame.shape[:2]
@@ -92,14 +95,19 @@ def _pairs(source: Path, stereo: StereoCalibration) -> Iterator[tuple[float, Arr
                 )
             yield time, frame[:, : width // 2].copy(), frame[:, width - width // 2 :].copy()
         return
-    rights = read_video(_video_named("right", source))
+    videos = _video_named("left", source), _video_named("right", source)
+    _check_length(source, video_duration(videos[0]) or 0)
+    alignment = align_videos(*videos, stereo)
+    rights = aligned_frames(videos[1], alignment.offset, alignment.turns[1])
     right_time, right = next(rights)
-    for time, left in read_video(_video_named("left", source)):
+    start = max(alignment.offset, 0)
+    for time, left in aligned_frames(videos[0], 0.0, alignment.turns[0]):
         while right_time < time - 1e-3:
             if (following := next(rights, None)) is None:
                 return
             right_time, right = following
-        yield time, left, right
+        if time >= start:
+            yield time - start, np.ascontiguousarray(left), np.ascontiguousarray(right)
 
 
 def _video_named(view: str, folder: Path) -> Path:

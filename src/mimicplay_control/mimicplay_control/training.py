@@ -10,6 +10,7 @@ import torch
 
 from mimicplay_control.checkpoint import Checkpoint
 from mimicplay_control.corpus import Corpus
+from mimicplay_control.hand_path import ROBOT_CLOSED_M
 from mimicplay_control.planner import LatentPlanner
 from mimicplay_control.planner_training import PlannerLoss, PlannerObjective
 from mimicplay_control.policy import Policy
@@ -17,10 +18,12 @@ from mimicplay_control.policy_training import PolicyLoss, PolicyObjective, tcp_p
 from mimicplay_control.sizes import PlannerSize, PolicySize
 from robot_core.episodes import Episode, Kind
 from robot_core.errors import InputError
+from robot_core.poses import Array
 from robot_core.setup import Setup
 from robot_core.training import Objective, Schedule, process_group, train
 
 PLANNER_NAME, POLICY_NAME = "planner.safetensors", "mimicplay.safetensors"
+_START_SPACING_M = 0.08
 
 
 def train_planner(
@@ -64,8 +67,8 @@ def train_policy(
         planner = Checkpoint(_new_planner(planner, corpus), setup=setup)
     if setup and planner.setup and (differences := planner.setup.differences(setup)):
         raise InputError(f"the planner was trained in another cell: {'; '.join(differences)}")
-    policy, starts = Policy(size, planner.planner.size.width), [tcp_poses(d)[0] for d in demos]
-    checkpoint = replace(planner, policy=policy, setup=setup, start_poses=np.array(starts))
+    policy = Policy(size, planner.planner.size.width)
+    checkpoint = replace(planner, policy=policy, setup=setup, start_poses=_start_poses(demos))
     settings = {"part": "policy", "size": asdict(size), "flat": flat, "planner": _digest(planner)}
     objective = PolicyObjective(corpus, checkpoint.planner, policy, flat)
     model = PolicyLoss(checkpoint.planner, policy, flat)
@@ -81,6 +84,15 @@ def shared_setup(episodes: Sequence[Episode]) -> Setup | None:
                 f"{episode} is from another cell than {known[0][0]}: {'; '.join(differences)}"
             )
     return known[0][1] if len(known) == len(episodes) else None
+
+
+def _start_poses(demos: Sequence[Episode]) -> Array:
+    """Where the demonstrations had an open hand, thinned out. One task may so follow another."""
+    poses = np.vstack(
+        [tcp_poses(demo)[demo.openings >= min(ROBOT_CLOSED_M, demo.openings[0])] for demo in demos]
+    )
+    cells = np.floor(poses[:, :3, 3] / _START_SPACING_M)
+    return np.asarray(poses[np.unique(cells, axis=0, return_index=True)[1]])
 
 
 def _new_planner(size: PlannerSize, corpus: Corpus) -> LatentPlanner:

@@ -22,12 +22,12 @@ def read_video(path: Path) -> Iterator[tuple[float, Array]]:
     with _opened(path) as file:
         converter, first, last = VideoReformatter(), None, -1.0
         for frame in file.decode(video=0):
-            if frame.pts is None:
+            if (stamp := frame.time) is None:
                 raise InputError(f"{path} has no timestamps; put it in an MP4 or MKV file")
-            first = frame.time if first is None else first
-            if frame.time - first <= last:  # Some recorders stamp two frames alike.
+            first = stamp if first is None else first
+            if stamp - first <= last:  # Some recorders stamp two frames alike.
                 continue
-            last = frame.time - first
+            last = stamp - first
             rgb = converter.reformat(frame, format="rgb24").to_ndarray()
             turns = round(frame.rotation / 90)
             yield last, np.ascontiguousarray(np.rot90(rgb, turns)) if turns else rgb

@@ -110,14 +110,14 @@ class CartesianServo:
         # The arm is stiffest downwards, and that is where it can pin something to the table.
         linear[2] = max(linear[2], -_DESCENT_SHARE * limits.speed)
 
-        if (newtons := np.linalg.norm(force)) > limits.force / 2:
+        if (newtons := float(np.linalg.norm(force))) > limits.force / 2:
             # The setpoint is always beyond the hand in a contact, whatever the sensor's sign.
             self._inwards = force / newtons * np.sign(force @ (here - hand[:3, 3]))
             self._wary_steps = round(_WARY_S / SERVO_PERIOD_S)
         if self._wary_steps:  # Also just after a contact, or the hand would hammer on it.
             self._wary_steps -= 1
             allowed = max((limits.force - newtons) / _YIELD_N_S_M, -_MAX_RETREAT_M_S)
-            excess = max(linear @ self._inwards - allowed, 0)
+            excess = max(float(linear @ self._inwards) - allowed, 0)
             linear = capped(linear - excess * self._inwards, limits.speed)
 
         turns = np.array([target[:3, :3], setpoint[:3, :3]]) @ hand[:3, :3].T

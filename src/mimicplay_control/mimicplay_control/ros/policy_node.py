@@ -81,7 +81,7 @@ class PolicyNode(PickplayNode):
         with ExitStack() as stack:
             stack.callback(_report, result, follower, pacing)
             if not request.shadow:
-                checkpoint.check_start(senses.base_from_tcp)
+                checkpoint.check_start(senses.base_from_tcp, senses.opening)
                 interrupt()
                 stack.enter_context(self._link.engaged())
             self._follow(goal, follower, pacing, interrupt)

@@ -35,8 +35,8 @@ def track_videos(
     Without `alignment`, it is estimated. `Alignment()` says that the videos start together.
     """
     alignment = alignment or align_videos(left, right, calibration)
-    lefts = _frames(left, 0.0, alignment.turns[0])
-    rights = _Brackets(_frames(right, alignment.offset, alignment.turns[1]))
+    lefts = aligned_frames(left, 0.0, alignment.turns[0])
+    rights = _Brackets(aligned_frames(right, alignment.offset, alignment.turns[1]))
     tracker = StereoHandTracker(calibration, side, model)
 
     def look_right(time: float) -> list[Sighting]:
@@ -90,7 +90,7 @@ class _Brackets:
         return frames
 
 
-def _frames(path: Path, start: float, turns: int) -> Iterator[_Frame]:
+def aligned_frames(path: Path, start: float, turns: int) -> Iterator[_Frame]:
     for time, rgb in read_video(path):
         # Rounding makes equal times equal, whatever each file counts them in.
         yield round(time + start, 6), np.rot90(rgb, turns)

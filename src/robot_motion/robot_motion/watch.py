@@ -1,0 +1,59 @@
+"""Readings of the arm that are fresh, or else an error that names what is wrong."""
+
+import threading
+from collections.abc import Callable
+
+from robot_core.errors import Code, RobotError
+from robot_core.motion import JointSample
+from robot_core.poses import Array
+from robot_motion.drivers import ArmDriver
+
+MAX_STATE_AGE_S = 0.2
+MAX_TRACKING_ERROR_RAD = 0.1
+_PATIENCE_S, _POLL_S = 1.0, 0.04
+
+
+class ArmWatch:
+    def __init__(self, driver: ArmDriver) -> None:
+        self._driver = driver
+        self.stopped = threading.Event()
+
+    def sample(self) -> JointSample:
+        sample = self._driver.latest()
+        if sample is None or self._is_stale(sample.time):
+            why = f"no joint state is newer than {MAX_STATE_AGE_S} s; is the arm's driver running?"
+            raise RobotError(Code.JOINT_STATES_STALE, why)
+        return sample
+
+    def force(self) -> Array:
+        estimate = self._driver.external_force()
+        if estimate is None or self._is_stale(estimate[0]):
+            why = f"no external force is newer than {MAX_STATE_AGE_S} s, and the servo needs it"
+            raise RobotError(Code.JOINT_STATES_STALE, f"{why}; is the state broadcaster running?")
+        return estimate[1]
+
+    def patiently[T](self, reading: Callable[[], T]) -> T:
+        """While the arm rests, a late reading is worth a second's wait."""
+        for _ in range(round(_PATIENCE_S / _POLL_S)):
+            try:
+                return reading()
+            except RobotError:
+                self._driver.sleep(_POLL_S)
+        return reading()
+
+    def supervise(self, commanded: Callable[[float], Array]) -> JointSample:
+        """The arm's state in mid-motion, unless that motion must end."""
+        if self.stopped.is_set():
+            raise RobotError(Code.STOPPED, "the arm was told to stop")
+        sample = self.sample()
+        if (off := gap(sample, commanded(sample.time))) > MAX_TRACKING_ERROR_RAD:
+            why = f"the arm is {off:.2f} rad from its command"
+            raise RobotError(Code.TRACKING_ERROR, f"{why}; is it blocked, or the controller off?")
+        return sample
+
+    def _is_stale(self, time: float) -> bool:
+        return not abs(self._driver.now() - time) <= MAX_STATE_AGE_S
+
+
+def gap(sample: JointSample, positions: Array) -> float:
+    return float(abs(sample.positions - positions).max())
