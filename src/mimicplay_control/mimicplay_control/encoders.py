@@ -67,9 +67,8 @@ def _convolution(
 
 
 def _small(channels: int) -> tuple[list[nn.Module], int]:
-    layers = _convolution(3, channels // 2, 4, 2) + _convolution(channels // 2, channels, 3, 2)
-    layers += _convolution(channels, channels) + _convolution(channels, channels, dilation=2)
-    return layers, channels
+    layers = _convolution(3, channels, 6, 4) + _convolution(channels, channels)
+    return layers + _convolution(channels, channels, dilation=2), channels
 
 
 class _Residual(nn.Module):

@@ -1,5 +1,6 @@
 """The arm's URDF with the cell's additions, and its kinematics and shapes in roboplan."""
 
+from functools import cache
 from xml.etree import ElementTree
 
 import numpy as np
@@ -13,11 +14,7 @@ from robot_core.poses import Array
 
 def robot_urdf(cell: Cell) -> str:
     """Collision shapes only, with absolute mesh paths and the hardware mounted on the hand."""
-    source = example_models.get_package_models_dir() / cell.arm.urdf
-    text = xacro.process_file(str(source)).toxml()
-    root = ElementTree.fromstring(
-        text.replace("package://", f"{example_models.get_package_share_dir()}/")
-    )
+    root = ElementTree.fromstring(_expanded(cell.arm.urdf))
     for link in root.iter("link"):
         for visual in link.findall("visual"):
             link.remove(visual)
@@ -28,6 +25,12 @@ def robot_urdf(cell: Cell) -> str:
             ElementTree.SubElement(collision, "origin", xyz=xyz, rpy=f"0 0 {box.yaw}")
             ElementTree.SubElement(ElementTree.SubElement(collision, "geometry"), "box", size=size)
     return ElementTree.tostring(root, encoding="unicode")
+
+
+@cache
+def _expanded(urdf: str) -> str:
+    text: str = xacro.process_file(str(example_models.get_package_models_dir() / urdf)).toxml()
+    return text.replace("package://", f"{example_models.get_package_share_dir()}/")
 
 
 class RobotModel:

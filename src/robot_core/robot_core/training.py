@@ -18,6 +18,7 @@ from torch.utils.tensorboard import SummaryWriter
 
 from robot_core.compute import best_device, fast_precision
 from robot_core.errors import InputError, PickplayError
+from robot_core.muon import Muon
 from robot_core.poses import Array
 from robot_core.storage import read_arrays, write_arrays
 
@@ -139,9 +140,7 @@ class _Run:
         self._optimisers: list[torch.optim.Optimizer] = [
             torch.optim.AdamW(rest, betas=(0.9, 0.99), weight_decay=0, fused=True),
             # Muon reaches Adam's loss in far fewer steps, which counts without a GPU.
-            torch.optim.Muon(
-                wide, weight_decay=schedule.weight_decay, adjust_lr_fn="match_rms_adamw"
-            ),
+            Muon(wide, schedule.weight_decay),
         ]
 
     def descend(self, loss: Tensor, step: int) -> None:

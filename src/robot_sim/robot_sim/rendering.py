@@ -2,7 +2,6 @@
 
 import mujoco
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from robot_core.camera import Camera
 from robot_core.poses import Array
@@ -24,8 +23,7 @@ class Eye:
         lens = self._model.camera(CAMERA_NAME)
         lens.pos = world_from_camera[:3, 3]
         # OpenGL cameras look along -z, with y up.
-        turn = Rotation.from_matrix(world_from_camera[:3, :3] * [1, -1, -1])
-        lens.quat = np.roll(turn.as_quat(), 1)
+        mujoco.mju_mat2Quat(lens.quat, (world_from_camera[:3, :3] * [1.0, -1, -1]).ravel())
         lens.fovy = np.degrees(2 * np.arctan(camera.height / 2 / camera.fy))
         mujoco.mj_camlight(self._model, data)
         self._renderer.update_scene(data, CAMERA_NAME)
