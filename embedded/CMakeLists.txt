@@ -31,7 +31,7 @@ function(add_interfaces package source)
 endfunction()
 
 add_interfaces(robot_interfaces ${PROJECT_SOURCE_DIR}/../src/robot_interfaces)
-foreach(PACKAGE control_msgs franka_msgs tf2_msgs)
+foreach(PACKAGE control_msgs controller_manager_msgs franka_msgs tf2_msgs)
   set(source ${PROJECT_BINARY_DIR}/${PACKAGE}-source)
   file(COPY upstream/${PACKAGE}/ DESTINATION ${source})
   configure_file(upstream/CMakeLists.txt.in ${source}/CMakeLists.txt @ONLY)

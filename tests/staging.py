@@ -82,3 +82,9 @@ def pickplay(*arguments, **options):
 
 def json_lines(finished):
     return [json.loads(line) for line in finished.stdout.splitlines()]
+
+
+def board_postures(count, rng):
+    """In which the simulator's camera sees the board on the hand."""
+    facing = np.array([0, -0.1, 0, -2.2, 0, 2.65, 0.785])
+    return facing + rng.uniform(-1, 1, (count, 7)) * [0.25, 0.15, 0.1, 0.15, 0.4, 0.3, 0.45]

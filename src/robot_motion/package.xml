@@ -9,7 +9,9 @@
   <buildtool_depend>ament_cmake</buildtool_depend>
   <buildtool_depend>ament_cmake_python</buildtool_depend>
   <exec_depend>robot_core</exec_depend>
+  <exec_depend>controller_manager_msgs</exec_depend>
   <exec_depend>franka_msgs</exec_depend>
+  <exec_depend>lifecycle_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
 
   <export><build_type>ament_cmake</build_type></export>

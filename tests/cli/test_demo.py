@@ -10,7 +10,8 @@ import av
 import numpy as np
 import pytest
 
-from robot_bringup.processes import PRIVATE_DOMAINS, private_domain
+from robot_bringup.domains import PRIVATE_DOMAINS
+from robot_bringup.processes import private_domain
 from staging import pickplay
 
 

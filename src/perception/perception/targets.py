@@ -31,6 +31,11 @@ def single_out(scene: TableScene, frame: Frame, target: Target) -> TableScene:
         gaps = np.linalg.norm(scene.points - spot, axis=1)
         chosen = _part_at(scene, np.where(pickable, gaps, np.inf), _MAX_POINT_GAP_M)
         why = f"there is no object near {np.round(target.point, 3).tolist()}"
+    elif target.box is not None:
+        chosen, why = (
+            _in_box(scene, frame, target.box),
+            f"there is no object in the box {target.box}",
+        )
     else:
         chosen = pickable & _in_image(scene, frame, target)
         why = f"there is no object {f'at pixel {target.pixel}' if target.pixel else 'in the mask'}"
@@ -44,10 +49,26 @@ def no_such_id(scene: TableScene, object_id: int) -> RobotError:
     return RobotError(Code.NO_OBJECT, why)
 
 
-def _in_image(scene: TableScene, frame: Frame, target: Target) -> Array:
-    camera, pose = frame.camera, frame.base_from_camera
+def _optical_points(scene: TableScene, frame: Frame) -> Array:
+    pose = frame.base_from_camera
     camera_from_table = (np.eye(4) if pose is None else invert(pose)) @ scene.base_from_table
-    seen = transform(camera_from_table, scene.points)
+    return transform(camera_from_table, scene.points)
+
+
+def _in_box(scene: TableScene, frame: Frame, box: tuple[int, int, int, int]) -> Array:
+    """What the box holds of the object that fills it best."""
+    if not (box[0] < box[2] and box[1] < box[3]):
+        raise InputError(f"a box is its left, top, right and bottom, which {box} cannot be")
+    pixels = frame.camera.project(_optical_points(scene, frame))
+    inside = ((pixels >= box[:2]) & (pixels <= box[2:])).all(axis=1) & (scene.labels != OBSTACLE)
+    sizes = np.bincount(scene.labels, minlength=1)
+    shared = np.bincount(scene.labels[inside], minlength=len(sizes))
+    overlaps = shared / np.maximum(sizes + inside.sum() - shared, 1)
+    return np.asarray(inside & (scene.labels == overlaps.argmax()))
+
+
+def _in_image(scene: TableScene, frame: Frame, target: Target) -> Array:
+    camera, seen = frame.camera, _optical_points(scene, frame)
     if target.mask is not None:
         if target.mask.shape != frame.depth.shape:
             size = f"{camera.width}x{camera.height}"

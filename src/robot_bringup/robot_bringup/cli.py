@@ -4,7 +4,18 @@ import sys
 
 from typer import Typer
 
-from robot_bringup.commands import bench, calibrate, data, demo, grasp, hands, record, train
+from robot_bringup.commands import (
+    bench,
+    calibrate,
+    data,
+    demo,
+    doctor,
+    grasp,
+    hands,
+    record,
+    recover,
+    train,
+)
 from robot_core.errors import PickplayError
 from robot_core.process import tune_process
 
@@ -20,6 +31,8 @@ app.command()(grasp.grasp)
 app.command()(hands.hands)
 app.command()(record.record)
 app.command()(record.teleop)
+app.command()(doctor.doctor)
+app.command()(recover.recover)
 app.add_typer(calibrate.app, name="calibrate")
 app.add_typer(data.app, name="data")
 app.add_typer(bench.app, name="bench")

@@ -25,6 +25,7 @@ _DRAWN_SIZE = (256, 192)  # Twice what is kept, which smooths edges as the full 
 class DirectDesk(DirectDriver):
     def __init__(self, cell: Cell, rng: np.random.Generator) -> None:
         self.desk = SimulatedDesk(cell, rng)
+        self.desk.arm_reflex()
         super().__init__(self.desk)
         self.cameras = UsbCameras(self.desk, rng)
         self.commander = ArmCommander(cell, self, self)

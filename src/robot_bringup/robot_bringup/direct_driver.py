@@ -50,7 +50,11 @@ class DirectDriver:
         sim = self._sim
         columns = segment.times.tolist(), segment.positions.tolist(), segment.velocities.tolist()
         command = Command(sim.cell.arm.joints, list(map(Waypoint, *columns)), start_time)
-        sim.controller.start(command, sim.time, sim.positions, sim.velocities)
+        if self.is_active():
+            sim.controller.start(command, sim.time, sim.positions, sim.velocities)
+
+    def is_active(self) -> bool:
+        return self._sim.controller.active
 
     def move(self, opening_m: float, speed_m_s: float) -> _PendingHand:
         return self._start(HandCommand(opening_m, speed_m_s))

@@ -1,7 +1,7 @@
 """Which nodes run, with which parameters. Every way of starting the stack uses this list."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 type Parameter = bool | int | float | str
@@ -21,7 +21,7 @@ class NodeSpec:
             for name, value in self.parameters.items()
         ]
         flags = [part for setting in settings for part in ("-p", setting)]
-        return ["-P", "-m", self.module, "--ros-args", *flags]
+        return ["-P", "-m", self.module, "--ros-args", "-r", f"__node:={self.name}", *flags]
 
 
 def simulator(cell: Path, **settings: Parameter) -> NodeSpec:
@@ -35,9 +35,13 @@ def grasp_and_drop(cell: Path, simulated: bool, **grasp_settings: Parameter) -> 
         NodeSpec("grasp_and_drop", "gdn_grasping.ros.task_node", in_cell),
         arm_commander(cell, simulated),
         NodeSpec("motion_planner", "robot_motion.ros.planner_node", in_cell),
-        NodeSpec("grasp_planner", "gdn_grasping.ros.grasp_node", grasp_settings),
+        NodeSpec("grasp_planner", "gdn_grasping.ros.grasp_node", in_cell | grasp_settings),
         NodeSpec("perception", "perception.ros.node", _timed(cell, simulated)),
     ]
+
+
+def adjusted(nodes: list[NodeSpec], **by_name: dict[str, Parameter]) -> list[NodeSpec]:
+    return [replace(n, parameters=n.parameters | by_name.get(n.name, {})) for n in nodes]
 
 
 def desk_simulator(cell: Path, **settings: Parameter) -> NodeSpec:
@@ -46,6 +50,19 @@ def desk_simulator(cell: Path, **settings: Parameter) -> NodeSpec:
 
 def arm_commander(cell: Path, simulated: bool) -> NodeSpec:
     return NodeSpec("arm_commander", "robot_motion.ros.commander_node", _timed(cell, simulated))
+
+
+def franka_setup(cell: Path) -> NodeSpec:
+    return NodeSpec("franka_setup", "robot_motion.ros.setup_node", {"cell": str(cell)})
+
+
+def camera(cell: Path, role: str, **settings: Parameter) -> NodeSpec:
+    settings = {"cell": str(cell), "role": role, **settings}
+    return NodeSpec(f"{role}_camera", "perception.ros.camera_node", settings)
+
+
+def hand_eye(cell: Path) -> NodeSpec:
+    return NodeSpec("hand_eye", "perception.ros.calibration_node", {"cell": str(cell)})
 
 
 def hand_tracker(cell: Path) -> NodeSpec:

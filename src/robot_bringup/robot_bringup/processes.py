@@ -1,28 +1,17 @@
 """Run a list of nodes as child processes, in a ROS domain of their own on loopback."""
 
 import ctypes
-import fcntl
 import os
 import signal
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
+from robot_bringup.domains import private_environment
 from robot_bringup.graph import NodeSpec
-from robot_core.errors import Code, PickplayError, RobotError
+from robot_core.errors import Code, RobotError
 
-# Far from the ids that labs use, and clear of Linux's ephemeral ports.
-PRIVATE_DOMAINS = range(215, 232)
-_WAYS_OUT = (
-    "ROS_STATIC_PEERS",
-    "ROS_DISCOVERY_SERVER",
-    "ROS_LOCALHOST_ONLY",
-    "FASTRTPS_DEFAULT_PROFILES_FILE",
-    "FASTDDS_DEFAULT_PROFILES_FILE",
-)
 _STOP_S = 10.0
 _PR_SET_PDEATHSIG = 1
 
@@ -31,26 +20,14 @@ _PR_SET_PDEATHSIG = 1
 def private_domain() -> Iterator[int]:
     """Put this process and its children in an unused domain, where no real arm can hear them."""
     before = dict(os.environ)
-    for domain in PRIVATE_DOMAINS:
-        if str(domain) == before.get("ROS_DOMAIN_ID"):
-            continue
-        path = Path(tempfile.gettempdir()) / f"pickplay-domain-{domain}.lock"
-        lock = os.open(path, os.O_RDONLY | (0 if path.exists() else os.O_CREAT), 0o444)
+    with private_environment() as environment:
         try:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                continue
-            for name in _WAYS_OUT:
-                os.environ.pop(name, None)
-            os.environ.update(ROS_DOMAIN_ID=str(domain), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
-            yield domain
-            return
+            os.environ.clear()
+            os.environ.update(environment)
+            yield int(environment["ROS_DOMAIN_ID"])
         finally:
-            os.close(lock)
             os.environ.clear()
             os.environ.update(before)
-    raise PickplayError(f"{len(PRIVATE_DOMAINS)} simulations are already running; end one first")
 
 
 class NodeProcesses:

@@ -1,15 +1,27 @@
 """The cell file: what stands around the arm."""
 
+import difflib
+import re
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveInt,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from scipy.spatial.transform import Rotation
 
 from robot_core.errors import InputError, describe
+from robot_core.hand_eye import HandEye, load_hand_eye
 from robot_core.poses import Array, invert, make_pose, transform
 from robot_core.robot import ROBOTS, Robot
 from robot_core.stereo import StereoCalibration, load_stereo
@@ -18,11 +30,40 @@ DEFAULT_CELL = Path(__file__).with_name("config") / "cell.yaml"
 DESK_CELL = DEFAULT_CELL.with_name("desk.yaml")
 BOX_WALL_M = 0.008
 
+
+def _beside_the_cell_file(path: Path, info: ValidationInfo) -> Path:
+    return Path(info.context or ".") / path.expanduser()
+
+
+def _checked_topic(name: str) -> str:
+    if not re.fullmatch(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", name, re.ASCII):
+        raise ValueError(f"{name!r} is not a ROS topic's name")
+    return name
+
+
 _Length = Annotated[float, Field(gt=0, le=20)]
+_File = Annotated[Path, AfterValidator(_beside_the_cell_file)]
+_Topic = Annotated[str, AfterValidator(_checked_topic)]
 
 
 class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_typing_mistakes(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in map(str, given):
+            if key not in known:
+                guesses = " or ".join(difflib.get_close_matches(key.lower(), known, 1))
+                hint = f"did you mean {guesses}?" if guesses else f"they are {', '.join(known)}"
+                raise ValueError(f"{key} is not a key here; {hint}")
+        # Nothing follows the key of a list whose entries are all commented out.
+        return given | {
+            key: [] for key in ("keep_out", "hand_mounted") if given.get(key, 0) is None
+        }
 
 
 class Box(_Section):
@@ -57,16 +98,42 @@ class Box(_Section):
         return panels
 
 
+# The colour, aligned depth and camera info topics of the makers' own drivers.
+_PRESETS = {
+    "azure_kinect": ("/rgb/image_raw", "/depth_to_rgb/image_raw", "/depth_to_rgb/camera_info"),
+    "realsense": (
+        "/camera/camera/color/image_raw",
+        "/camera/camera/aligned_depth_to_color/image_raw",
+        "/camera/camera/aligned_depth_to_color/camera_info",
+    ),
+}
+
+
 class DepthCamera(_Section):
-    color_topic: str | None = None
-    depth_topic: str
-    info_topic: str
+    preset: Literal["azure_kinect", "realsense"] | None = None
+    color_topic: _Topic | None = None
+    depth_topic: _Topic
+    info_topic: _Topic
+    calibration: _File | None = None
     position: tuple[float, float, float] = (1.14, 0.0, 0.72)
     looks_at: tuple[float, float, float] = (0.48, 0.06, 0.05)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _with_preset(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or "preset" not in given:
+            return given
+        topics = _PRESETS.get(str(given["preset"]), _PRESETS["azure_kinect"])
+        return dict(zip(("color_topic", "depth_topic", "info_topic"), topics, strict=True)) | given
+
 
 class ColorCamera(_Section):
-    topic: str
+    topic: _Topic
+    # With a device, the launch starts a USB camera node for it.
+    device: Annotated[str, Field(pattern="^/dev/")] | None = None
+    size: tuple[PositiveInt, PositiveInt] = (640, 480)
+    exposure: float = Field(default=0.01, ge=1e-4, le=0.033)  # Seconds.
+    focus: int = Field(default=0, ge=0)  # In the camera's own steps; 0 is usually the farthest.
 
 
 class WristCamera(ColorCamera):
@@ -82,7 +149,7 @@ class Cameras(_Section):
     given_left: ColorCamera | None = Field(default=None, alias="left")
     given_right: ColorCamera | None = Field(default=None, alias="right")
     wrist: WristCamera | None = None
-    calibration: Path | None = None  # Of the left and right cameras.
+    calibration: _File | None = None  # Of the left and right cameras.
 
     @property
     def depth(self) -> DepthCamera:
@@ -97,14 +164,20 @@ class Cameras(_Section):
         return _needed(self.given_right, "cameras.right")
 
     @property
-    def color_topics(self) -> dict[str, str]:
+    def views(self) -> dict[str, ColorCamera]:
         cameras = {"left": self.left, "right": self.right, "wrist": self.wrist}
-        return {view: camera.topic for view, camera in cameras.items() if camera}
+        return {view: camera for view, camera in cameras.items() if camera}
 
-    @field_validator("calibration")
-    @classmethod
-    def _beside_the_cell_file(cls, path: Path | None, info: ValidationInfo) -> Path | None:
-        return path and Path(info.context or ".") / path.expanduser()
+    @property
+    def color_topics(self) -> dict[str, str]:
+        return {view: camera.topic for view, camera in self.views.items()}
+
+
+class Payload(_Section):
+    """What is mounted on the hand, with its centre in the frame of the tool centre point."""
+
+    mass: float = Field(default=0.0, ge=0, le=2)  # kg
+    center: tuple[float, float, float] = (0.0, 0.0, 0.0)
 
 
 class ServoLimits(_Section):
@@ -127,6 +200,8 @@ class Cell(_Section):
     hand_mounted: list[Box] = Field(default_factory=list)
     speed: float = Field(default=0.2, gt=0, le=0.8)
     servo: ServoLimits = ServoLimits()
+    payload: Payload = Payload()
+    reflex_force: float = Field(default=100.0, ge=10, le=100)  # Newtons along any axis.
     cameras: Cameras
 
     @property
@@ -140,6 +215,10 @@ class Cell(_Section):
     @property
     def stereo(self) -> StereoCalibration:
         return load_stereo(_needed(self.cameras.calibration, "cameras.calibration"))
+
+    @property
+    def hand_eye(self) -> HandEye:
+        return load_hand_eye(_needed(self.cameras.depth.calibration, "cameras.depth.calibration"))
 
     @property
     def arm(self) -> Robot:

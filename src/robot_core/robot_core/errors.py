@@ -31,6 +31,7 @@ class Code(IntEnum):
     HAND_FAILED = 24
     EMPTY_HAND = 25
     DROPPED = 26
+    ARM_HALTED = 27
     WRONG_CELL = 30
     NO_PROGRESS = 31
     BAD_ACTION = 32

@@ -35,7 +35,7 @@ def orthogonalised(matrix: Tensor) -> Tensor:
     """The same singular vectors, with singular values drawn towards 1."""
     if matrix.shape[0] > matrix.shape[1]:
         return orthogonalised(matrix.T).T
-    x = (matrix / (matrix.norm() + 1e-7)).to(fast_dtype(matrix.device))
+    x: Tensor = (matrix / (matrix.norm() + 1e-7)).to(fast_dtype(matrix.device))
     linear, cubic, quintic = _QUINTIC
     for _ in range(_ITERATIONS):
         square = x @ x.T

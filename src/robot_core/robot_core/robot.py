@@ -1,12 +1,12 @@
 """Arm profiles: names, limits, and where the model is."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
 class Robot:
-    """Position and speed limits come from the URDF."""
+    """Position and speed limits come from the URDF, unless `joint_limits` replaces them."""
 
     prefix: str
     urdf: str  # Below roboplan's folder of models.
@@ -15,6 +15,12 @@ class Robot:
     max_acceleration: tuple[float, ...]  # What the arm accepts, in rad/s^2.
     planning_acceleration: tuple[float, ...]  # The rest is kept in reserve for braking.
     reach_m: float  # From the base, with the hand and whatever it holds.
+    # The gains of Franka's own trajectory controller.
+    stiffness: tuple[float, ...] = (600.0, 600.0, 600.0, 600.0, 250.0, 150.0, 50.0)
+    damping: tuple[float, ...] = (30.0, 30.0, 30.0, 30.0, 10.0, 10.0, 5.0)
+    joint_limits: tuple[tuple[float, float, float], ...] = ()  # Lower, upper and speed.
+    model_prefix: str = "fr3"  # In the URDF and SRDF.
+    has_driver: bool = True  # Whether franka_ros2 can drive it.
 
     @property
     def joints(self) -> list[str]:
@@ -42,7 +48,7 @@ class Robot:
 
     @property
     def controller(self) -> str:
-        return f"/{self.prefix}_arm_controller"
+        return f"{self.prefix}_arm_controller"
 
 
 FR3 = Robot(
@@ -54,4 +60,20 @@ FR3 = Robot(
     planning_acceleration=(3.75, 1.875, 2.5, 3.125, 3.75, 5.0, 5.0),
     reach_m=1.45,
 )
-ROBOTS = {"fr3": FR3}
+# Its kinematics are the FR3's, and it borrows the FR3's link shapes.
+PANDA = replace(
+    FR3,
+    prefix="panda",
+    max_acceleration=(15.0, 7.5, 10.0, 12.5, 15.0, 20.0, 20.0),
+    joint_limits=(
+        (-2.8973, 2.8973, 2.175),
+        (-1.7628, 1.7628, 2.175),
+        (-2.8973, 2.8973, 2.175),
+        (-3.0718, -0.0698, 2.175),
+        (-2.8973, 2.8973, 2.61),
+        (-0.0175, 3.7525, 2.61),
+        (-2.8973, 2.8973, 2.61),
+    ),
+    has_driver=False,
+)
+ROBOTS = {"fr3": FR3, "panda": PANDA}

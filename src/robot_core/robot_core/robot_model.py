@@ -10,11 +10,15 @@ from roboplan import core, example_models
 from robot_core.cell import Cell
 from robot_core.hand import TCP_OFFSET_M
 from robot_core.poses import Array
+from robot_core.robot import Robot
 
 
 def robot_urdf(cell: Cell) -> str:
     """Collision shapes only, with absolute mesh paths and the hardware mounted on the hand."""
-    root = ElementTree.fromstring(_expanded(cell.arm.urdf))
+    root = ElementTree.fromstring(_model_text(cell.arm, cell.arm.urdf))
+    for joint, limits in zip(cell.arm.joints, cell.arm.joint_limits, strict=False):
+        [limit] = root.findall(f"joint[@name='{joint}']/limit")
+        limit.attrib.update(zip(("lower", "upper", "velocity"), map(str, limits), strict=True))
     for link in root.iter("link"):
         for visual in link.findall("visual"):
             link.remove(visual)
@@ -28,8 +32,9 @@ def robot_urdf(cell: Cell) -> str:
 
 
 @cache
-def _expanded(urdf: str) -> str:
-    text: str = xacro.process_file(str(example_models.get_package_models_dir() / urdf)).toxml()
+def _model_text(arm: Robot, name: str) -> str:
+    text: str = xacro.process_file(str(example_models.get_package_models_dir() / name)).toxml()
+    text = text.replace(f'"{arm.model_prefix}_', f'"{arm.prefix}_')
     return text.replace("package://", f"{example_models.get_package_share_dir()}/")
 
 
@@ -37,7 +42,7 @@ class RobotModel:
     def __init__(self, cell: Cell) -> None:
         self.cell = cell
         self._description = core.loadUrdfSceneDescriptionFromXml(robot_urdf(cell))
-        self._srdf = (example_models.get_package_models_dir() / cell.arm.srdf).read_text()
+        self._srdf = _model_text(cell.arm, cell.arm.srdf)
 
     def new_scene(self) -> core.Scene:
         """A roboplan scene that holds only the arm. Its configuration is `configuration(...)`."""

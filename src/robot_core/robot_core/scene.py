@@ -76,3 +76,4 @@ class Target:
     pixel: tuple[int, int] | None = None  # Column and row.
     mask: Array | None = None  # Not zero on the object.
     point: Array | None = None  # On or near it, in the base frame.
+    box: tuple[int, int, int, int] | None = None  # Left, top, right and bottom, in pixels.

@@ -1,8 +1,10 @@
 """Two cameras placed in the arm's base frame, and the JSON file that stores them."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -75,11 +77,15 @@ class _StereoFile(BaseModel):
     right: CameraFields
 
 
+def read_calibration(path: Path, parse: Callable[[bytes], Any] = json.loads) -> Any:
+    if path.stat().st_size > _MAX_FILE_BYTES:
+        raise InputError("a calibration is a file of at most 1 MB")
+    return parse(path.read_bytes())
+
+
 def load_stereo(path: Path) -> StereoCalibration:
     with reading(path):
-        if path.stat().st_size > _MAX_FILE_BYTES:
-            raise InputError("a stereo calibration is a JSON file of at most 1 MB")
-        fields = _StereoFile.model_validate(json.loads(path.read_bytes()))
+        fields = _StereoFile.model_validate(read_calibration(path))
         return StereoCalibration(_posed("left", fields.left), _posed("right", fields.right))
 
 

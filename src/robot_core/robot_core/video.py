@@ -19,7 +19,7 @@ from robot_core.replacing import replacing
 
 def read_video(path: Path) -> Iterator[tuple[float, Array]]:
     """Each frame's time in seconds from the first, and its upright RGB image, one at a time."""
-    with _opened(path) as file:
+    with open_video(path) as file:
         converter, first, last = VideoReformatter(), None, -1.0
         for frame in file.decode(video=0):
             if (stamp := frame.time) is None:
@@ -37,19 +37,19 @@ def read_video(path: Path) -> Iterator[tuple[float, Array]]:
 
 def video_duration(path: Path) -> float | None:
     """In seconds, if the file states it."""
-    with _opened(path) as file:
+    with open_video(path) as file:
         return file.duration / av.time_base if file.duration else None
 
 
 def video_rate(path: Path) -> float:
     """The mean number of frames a second."""
-    with _opened(path) as file:
+    with open_video(path) as file:
         stream = file.streams.video[0]
         return float(stream.average_rate or stream.guessed_rate or 30)
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[InputContainer]:
+def open_video(path: Path) -> Iterator[InputContainer]:
     if not path.is_file():
         raise InputError(f"{path} is not a file" if path.exists() else f"{path} does not exist")
     try:

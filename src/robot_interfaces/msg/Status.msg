@@ -18,6 +18,7 @@ uint8 TRACKING_ERROR=23     # The arm did not follow its command.
 uint8 HAND_FAILED=24
 uint8 EMPTY_HAND=25
 uint8 DROPPED=26
+uint8 ARM_HALTED=27         # A reflex has switched the controller off; the operator must recover it.
 uint8 WRONG_CELL=30         # The weights were trained in another cell.
 uint8 NO_PROGRESS=31        # The arm did not get on with the prompt.
 uint8 BAD_ACTION=32         # A model gave numbers that are not finite.

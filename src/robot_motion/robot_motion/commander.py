@@ -54,7 +54,7 @@ class ArmCommander:
         self._watch.stopped.set()
 
     def move(self, motion: Motion, interrupt: Interrupt = lambda: None) -> None:
-        with self._exclusive():
+        with self._exclusive(), self._while_active():
             self._checker.check(motion)
             trajectory = motion.trajectory
             if (off := gap(self._resting_sample(), trajectory.positions[0])) > ARRIVAL_RAD:
@@ -89,7 +89,7 @@ class ArmCommander:
         on_state: Callable[[State], None] = lambda _: None,
     ) -> None:
         """Follow targets until something raises. The arm is at rest by then, and keeps its grip."""
-        with self._exclusive():
+        with self._exclusive(), self._while_active():
             self._watch.patiently(self._watch.force)
             state, servo, driver = self.state(), self._servo, self._driver
             servo.rest_at(state.positions, driver.now())
@@ -128,6 +128,23 @@ class ArmCommander:
             yield
         finally:
             self._busy.release()
+
+    @contextmanager
+    def _while_active(self) -> Iterator[None]:
+        """A reflex shows only as an arm that does not follow, or falls silent."""
+        self._raise_if_halted()
+        try:
+            yield
+        except RobotError as error:
+            if error.code in (Code.TRACKING_ERROR, Code.JOINT_STATES_STALE):
+                self._raise_if_halted()
+            raise
+
+    def _raise_if_halted(self) -> None:
+        if not self._driver.is_active():
+            self._setpoint = None
+            why = "the arm's controller is off, as after a collision or the stop button"
+            raise RobotError(Code.ARM_HALTED, f"{why}; free the arm, then run `pickplay recover`")
 
     def _play(self, trajectory: Trajectory, carrying: bool, interrupt: Interrupt) -> None:
         driver = self._driver

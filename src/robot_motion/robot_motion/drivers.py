@@ -24,6 +24,10 @@ class ArmDriver(Protocol):
         """Replace whatever the controller is following."""
         ...
 
+    def is_active(self) -> bool:
+        """Whether the controller is running. A reflex switches it off. This may take a while."""
+        ...
+
 
 class Pending(Protocol):
     def done(self) -> bool: ...

@@ -9,9 +9,6 @@ from robot_sim import world
 from robot_sim.rendering import CAMERA_NAME
 
 TIMESTEP_S, FRICTION = 0.002, 0.8
-# The gains of Franka's own trajectory controller, so that the arm lags and sags as a real one.
-STIFFNESS = np.array([600.0, 600, 600, 600, 250, 150, 50])
-DAMPING = np.array([30.0, 30, 30, 30, 10, 10, 5])
 _TABLE_HEIGHT_M = 0.75
 # The URDF's boxes leave notches above each fingertip, where the real finger is smooth. Rims and
 # lips would hook into them.
@@ -42,7 +39,8 @@ def _equip_arm(spec: mujoco.MjSpec, cell: Cell) -> None:
             geom.condim, geom.friction = contact.condim, contact.friction
             geom.solref, geom.solimp = contact.solref, contact.solimp
             geom.conaffinity = 0  # The links' shapes overlap at the joints.
-    for name, stiffness, damping in zip(arm.joints, STIFFNESS, DAMPING, strict=True):
+    # With the real controller's gains, it lags and sags as a real arm does.
+    for name, stiffness, damping in zip(arm.joints, arm.stiffness, arm.damping, strict=True):
         joint = spec.joint(name)
         joint.armature, joint.frictionloss = 0.1, 0.0  # The real arm compensates its friction.
         world.add_servo(spec, name, stiffness, joint.actfrcrange[1], damping)

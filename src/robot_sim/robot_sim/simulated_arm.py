@@ -8,6 +8,7 @@ from robot_core.hand import MAX_OPENING_M
 from robot_core.poses import Array
 from robot_sim import cell_model, world
 from robot_sim.franka_hand import FrankaHand
+from robot_sim.reflex import Reflex
 from robot_sim.trajectory_controller import TrajectoryController
 
 TICK_S = 0.004
@@ -23,6 +24,11 @@ class SimulatedArm:
         self.data.qpos[: len(start)] = self.data.ctrl[:] = start
         self.controller = TrajectoryController(cell.arm.joints, positions)
         self.hand = FrankaHand()
+        self.reflex: Reflex | None = None
+
+    def arm_reflex(self) -> Reflex:
+        self.reflex = Reflex(self.cell.reflex_force)
+        return self.reflex
 
     def start_clock(self) -> None:
         self.data.time = 1.0  # ROS reads time 0 as "no time".
@@ -61,11 +67,17 @@ class SimulatedArm:
         return max(float(self.data.qpos[self._joints : self._joints + 2].sum()), 0.0)
 
     def tick(self) -> None:
+        if (
+            self.reflex
+            and self.controller.active
+            and self.reflex.trips(self.external_force, TICK_S)
+        ):
+            self.controller.deactivate(self.positions)
         self.controller.update(self.time, self.positions, self.velocities)
         self.hand.update(TICK_S, self.opening)
         positions, velocities = self.controller.desired
         # A position servo that is led by this much is a PD controller that tracks velocity too.
-        lead = velocities * cell_model.DAMPING / cell_model.STIFFNESS
+        lead = velocities * self.cell.arm.damping / self.cell.arm.stiffness
         self.data.ctrl = [*(positions + lead), self.hand.target / 2, self.hand.target / 2]
         self.model.actuator_forcerange[self._joints :] = -self.hand.force / 2, self.hand.force / 2
         mujoco.mj_step(self.model, self.data, round(TICK_S / cell_model.TIMESTEP_S))

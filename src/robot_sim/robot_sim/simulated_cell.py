@@ -10,6 +10,7 @@ from robot_core.cell import Cell
 from robot_core.frames import Frame
 from robot_core.poses import Array, look_at
 from robot_sim import cell_model, world
+from robot_sim.calibration_board import mount_board
 from robot_sim.depth_noise import DepthNoise
 from robot_sim.layouts import Layout, lay_out
 from robot_sim.rendering import Eye
@@ -24,9 +25,16 @@ KINECT = Camera.from_matrix(
 
 class SimulatedCell(SimulatedArm):
     def __init__(
-        self, cell: Cell, items: list[world.Item], layout: Layout, rng: np.random.Generator
+        self,
+        cell: Cell,
+        items: list[world.Item],
+        layout: Layout,
+        rng: np.random.Generator,
+        board: bool = False,
     ) -> None:
         spec = cell_model.cell_spec(cell)
+        if board:
+            mount_board(spec, cell.arm)
         world.add_items(spec, items)
         super().__init__(cell, spec.compile(), np.array(cell.arm.home))
         self.items, self._rng = items, rng
@@ -41,7 +49,7 @@ class SimulatedCell(SimulatedArm):
         depth = self.noise.apply(
             cv2.remap(eye.depth(), columns, rows, cv2.INTER_NEAREST), self._rng
         )
-        color = cv2.remap(eye.color(), columns, rows, cv2.INTER_NEAREST) if with_color else None
+        color = cv2.remap(eye.color(), columns, rows, cv2.INTER_LINEAR) if with_color else None
         return Frame(depth, KINECT, color, self.base_from_camera)
 
     def close(self) -> None:

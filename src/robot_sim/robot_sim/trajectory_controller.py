@@ -45,10 +45,20 @@ class TrajectoryController:
         self._joints = joints
         self.desired = np.array([positions, np.zeros(len(joints))])  # Positions, velocities.
         self._command: Command | None = None
+        self.active = True
+
+    def deactivate(self, positions: Array) -> None:
+        """The arm's own control then holds it where it is."""
+        if self._command is not None:
+            self._command.result = Result.INVALID_GOAL
+        self.active = False
+        self._hold(positions)
 
     def validate(self, command: Command, now: float) -> None:
         """Joint limits are not checked, as the real controller does not check them."""
         points, count = command.points, len(self._joints)
+        if not self.active:
+            raise InputError("the controller is not active")
         if sorted(command.joints) != sorted(self._joints):
             raise InputError("the joints are not exactly the controller's")
         if not points:

@@ -4,10 +4,11 @@ from pathlib import Path
 
 import torch
 from robot_interfaces.srv import PlanGrasps
+from visualization_msgs.msg import Marker
 
 from gdn_grasping.planner import GraspPlanner, Settings
 from gdn_grasping.weights import SHIPPED_WEIGHTS, Weights
-from robot_core.ros import geometry, messages, names
+from robot_core.ros import displays, geometry, messages, names
 from robot_core.ros.node import PickplayNode, run_node
 
 
@@ -20,6 +21,7 @@ class GraspNode(PickplayNode):
         values = {name: self.setting(name, value) for name, value in Settings().as_plain().items()}
         self._planner = GraspPlanner(weights, Settings.from_plain(values))
         self._planner.warm_up()
+        self._hands = displays.Display(self, Marker, names.GRASPS, self.load_cell().arm.base_frame)
         self.serve(PlanGrasps, names.PLAN_GRASPS, self._plan)
 
     def _plan(self, request: PlanGrasps.Request, response: PlanGrasps.Response) -> None:
@@ -29,6 +31,7 @@ class GraspNode(PickplayNode):
         response.grasps = [messages.to_grasp(grasp) for grasp in plan.grasps]
         response.causes = [str(cause) for cause in plan.rejected]
         response.counts = list(plan.rejected.values())
+        self._hands.show(displays.to_hands, plan.grasps)
 
 
 if __name__ == "__main__":

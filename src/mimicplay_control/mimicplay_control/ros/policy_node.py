@@ -7,12 +7,11 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import torch
-from geometry_msgs.msg import Pose, PoseStamped
 from nav_msgs.msg import Path as PathMessage
 from rclpy.action.server import ServerGoalHandle
 from robot_interfaces.action import FollowPrompt
 from robot_interfaces.msg import ServoTarget
-from std_msgs.msg import Empty, Header
+from std_msgs.msg import Empty
 
 from mimicplay_control.checkpoint import Checkpoint
 from mimicplay_control.follower import Follower
@@ -24,7 +23,7 @@ from mimicplay_control.shipped import SHIPPED_WEIGHTS
 from robot_core.compute import best_device
 from robot_core.episodes import RATE_HZ
 from robot_core.errors import Code, InputError, RobotError
-from robot_core.ros import geometry, messages, names
+from robot_core.ros import displays, messages, names
 from robot_core.ros.node import PickplayNode, run_node
 from robot_core.setup import Setup
 
@@ -45,7 +44,9 @@ class PolicyNode(PickplayNode):
             raise InputError("these weights need a wrist camera, and the cell file has none")
         self._live = LiveSenses(self, self._cell, ["left", "right"] + ["wrist"] * with_wrist)
         self._link = ServoLink(self, self._cell.arm)
-        self._paths = self.create_publisher(PathMessage, names.PLANNED_PATH, 1)
+        self._paths = displays.Display(
+            self, PathMessage, names.PLANNED_PATH, self._cell.arm.base_frame
+        )
         self._intents = self.create_publisher(ServoTarget, names.POLICY_TARGET, 1)
         self._busy, self._stopped = threading.Lock(), threading.Event()
         self.create_subscription(Empty, names.STOPPED, lambda _: self._stopped.set(), 1)
@@ -109,9 +110,10 @@ class PolicyNode(PickplayNode):
                 if not goal.request.shadow:
                     self._link.send(target)
                 pacing.note(time.monotonic(), self.now() - min(senses.stamps.values()))
-                self._show(
-                    messages.to_servo_target(target, "", self._cell.arm.base_frame), follower
+                self._intents.publish(
+                    messages.to_servo_target(target, "", self._cell.arm.base_frame)
                 )
+                self._paths.show(displays.to_path, follower.planned_path)
             if tick % _FEEDBACK_EVERY == 0:
                 feedback = FollowPrompt.Feedback(progress=follower.progress.share)
                 feedback.goal_time, feedback.holding_still = (
@@ -119,14 +121,6 @@ class PolicyNode(PickplayNode):
                     stale_steps > 0,
                 )
                 goal.publish_feedback(feedback)
-
-    def _show(self, intent: ServoTarget, follower: Follower) -> None:
-        self._intents.publish(intent)
-        if self._paths.get_subscription_count():
-            header: Header = intent.header
-            poses = [Pose(position=geometry.to_xyz(point)) for point in follower.planned_path]
-            stamped = [PoseStamped(header=header, pose=pose) for pose in poses]
-            self._paths.publish(PathMessage(header=header, poses=stamped))
 
 
 def _report(result: FollowPrompt.Result, follower: Follower, pacing: Pacing) -> None:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 SHIPPED_PROMPTS = Path(__file__).parent
 SHIPPED_WEIGHTS = SHIPPED_PROMPTS / "mimicplay.safetensors"
+DEFAULT_TASK = "tidy"
 
 
 def shipped_prompt(task: str) -> Path:

@@ -26,7 +26,9 @@ _DEPTH_UNITS_M = {"16UC1": 0.001, "mono16": 0.001, "32FC1": 1.0}
 
 
 class CameraFeed:
-    def __init__(self, node: PickplayNode, camera: DepthCamera, base_frame: str) -> None:
+    def __init__(self, node: PickplayNode, camera: DepthCamera, base_frame: str | None) -> None:
+        """Without a base frame, the frames have no pose."""
+        self.frame_id = ""  # Of the last frame.
         self._node, self._camera, self._base_frame = node, camera, base_frame
         self._transforms = StaticTransforms(node)
         self._info: CameraInfo | None = None
@@ -101,11 +103,12 @@ class CameraFeed:
     def _decode(self, depth: Image, color: Image | None) -> Frame:
         if depth.encoding not in _DEPTH_UNITS_M:
             raise InputError(f"depth must be 16UC1 or 32FC1, not {depth.encoding!r}")
+        self.frame_id, base = depth.header.frame_id, self._base_frame
         return Frame(
             depth_in_metres(geometry.from_image(depth), _DEPTH_UNITS_M[depth.encoding]),
             geometry.from_camera_info(self._info),
             None if color is None else geometry.rgb_of(color),
-            self._transforms.lookup(self._base_frame, depth.header.frame_id),
+            self._transforms.lookup(base, self.frame_id) if base else None,
         )
 
 

@@ -16,6 +16,13 @@ if TYPE_CHECKING:
 
 app = Typer(no_args_is_help=True, rich_markup_mode=None)
 _SOURCE = "camera's video, folder of images, or quoted pattern such as 'shots/{}*.png'."
+Output = Annotated[Path, Option("--output", "-o", help="The calibration, as JSON.")]
+Square = Annotated[float | None, Option(help="The side of a square as printed, in metres.")]
+InnerCorners = Annotated[str | None, Option("--chessboard", help="Its inner corners, such as 9x6.")]
+Squares = Annotated[str | None, Option("--charuco", help="Its squares, such as 7x5.")]
+Marker = Annotated[float | None, Option(help="The side of a ChArUco marker, in metres.")]
+Dictionary = Annotated[str, Option(help="Of the ChArUco markers.")]
+Legacy = Annotated[bool, Option(help="The ChArUco layout of OpenCV before 4.6.")]
 
 
 @app.callback()
@@ -27,13 +34,13 @@ def calibrate() -> None:
 def stereo(
     left: Annotated[Path, Argument(help="The left " + _SOURCE.format("left"))],
     right: Annotated[Path, Argument(help="The right " + _SOURCE.format("right"))],
-    output: Annotated[Path, Option("--output", "-o", help="The calibration, as JSON.")],
-    square: Annotated[float, Option(help="The side of a square as printed, in metres.")],
-    chessboard: Annotated[str | None, Option(help="Its inner corners, such as 9x6.")] = None,
-    charuco: Annotated[str | None, Option(help="Its squares, such as 7x5.")] = None,
-    marker: Annotated[float | None, Option(help="The side of a ChArUco marker, in metres.")] = None,
-    dictionary: Annotated[str, Option(help="Of the ChArUco markers.")] = "4X4_1000",
-    legacy: Annotated[bool, Option(help="The ChArUco layout of OpenCV before 4.6.")] = False,
+    output: Output,
+    square: Square,
+    chessboard: InnerCorners = None,
+    charuco: Squares = None,
+    marker: Marker = None,
+    dictionary: Dictionary = "4X4_1000",
+    legacy: Legacy = False,
     board_pose: Annotated[
         tuple[float, float, float, float] | None,
         Option(
@@ -60,8 +67,7 @@ def stereo(
     as_json: common.Json = False,
 ) -> None:
     """Calibrate the left and right cameras, and place them in the arm's base frame."""
-    if output.suffix.lower() != ".json":
-        raise InputError(f"a calibration is a JSON file, so {output} must end in .json")
+    _check_name(output)
 
     from perception.calibration.anchor import tie_to_base
     from perception.calibration.camera_info import load_camera_info
@@ -107,10 +113,57 @@ def stereo(
     common.emit(result, summary, as_json)
 
 
+@app.command()
+def hand_eye(
+    output: Output,
+    cell: common.CellFile = None,
+    imported: Annotated[
+        Path | None, Option("--import", help="Convert a result of easy_handeye2 or MoveIt.")
+    ] = None,
+    square: Square = None,
+    chessboard: InnerCorners = None,
+    charuco: Squares = None,
+    marker: Marker = None,
+    dictionary: Dictionary = "4X4_1000",
+    legacy: Legacy = False,
+    poses: Annotated[int, Option(min=8, max=100, help="Ctrl-C makes do with fewer.")] = 15,
+    max_rms: Annotated[float, Option(min=0, help="Refuse a larger residual, in mm.")] = 5.0,
+    as_json: common.Json = False,
+) -> None:
+    """Place the depth camera in the base frame, from a board in the hand as you lead it about."""
+    _check_name(output)
+
+    from perception.calibration.hand_eye_import import import_hand_eye
+    from robot_core.cell import DEFAULT_CELL, load_cell
+    from robot_core.hand_eye import save_hand_eye
+
+    loaded = load_cell(cell := cell or DEFAULT_CELL)
+    if imported:
+        calibration = import_hand_eye(imported, loaded.arm.base_frame)
+    else:
+        from robot_bringup.ros.hand_eye_session import calibrate_live
+
+        board = _board(chessboard, charuco, square, marker, dictionary, legacy)
+        calibration = calibrate_live(cell, board, poses, max_rms, common.say)
+    save_hand_eye(calibration, output)
+    position, rms_mm = calibration.base_from_camera[:3, 3].round(3).tolist(), calibration.rms_mm
+    residual = "" if rms_mm is None else f", with a residual of {rms_mm:.1f} mm"
+    common.emit(
+        {"rms_mm": rms_mm, "camera_frame": calibration.camera_frame, "position": position},
+        f"{output}: {calibration.camera_frame} is at {position}{residual}",
+        as_json,
+    )
+
+
+def _check_name(output: Path) -> None:
+    if output.suffix.lower() != ".json":
+        raise InputError(f"a calibration is a JSON file, so {output} must end in .json")
+
+
 def _board(
     chessboard: str | None,
     charuco: str | None,
-    square: float,
+    square: float | None,
     marker: float | None,
     dictionary: str,
     legacy: bool,
@@ -122,6 +175,8 @@ def _board(
     size = re.fullmatch(r"(\d+) *[x\u00d7] *(\d+)", (chessboard or charuco or "").strip().lower())
     if not size:
         raise InputError(f"a board's size is written like 9x6, not {chessboard or charuco}")
+    if square is None:
+        raise InputError("give --square, the side of a square in metres")
     columns, rows = map(int, size.groups())
     if chessboard:
         return Chessboard(columns, rows, square)

@@ -11,8 +11,6 @@ from robot_bringup.commands import common
 from robot_bringup.commands.common import emit, say
 from robot_core.errors import Code, InputError
 
-_DEFAULT_TASK = "tidy"
-
 
 def demo(
     job: Annotated[Literal["grasp", "mimic"], Argument(help="What to show.")] = "grasp",
@@ -93,12 +91,12 @@ def _mimic(
     by_clock: bool,
     as_json: bool,
 ) -> None:
-    from mimicplay_control.shipped import shipped_prompt
+    from mimicplay_control.shipped import DEFAULT_TASK, shipped_prompt
     from robot_bringup.ros.operator import PromptOperator
     from robot_bringup.ros.sessions import simulation
     from robot_sim.desk.tasks import TASKS, Judge, Subgoal, subgoals_of, task_named_in
 
-    task = task or (task_named_in(prompt) if prompt else _DEFAULT_TASK)
+    task = task or (task_named_in(prompt) if prompt else DEFAULT_TASK)
     if task:
         say(f"The task is {task}: {', '.join(subgoals_of(task))}.")
     prompt = prompt or shipped_prompt(str(task))

@@ -2,23 +2,38 @@
 
 import time
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Exit, Option
 
 from robot_bringup.commands import common
 from robot_core.errors import InputError, PickplayError
 
+if TYPE_CHECKING:
+    from robot_core.cell import Cell
+    from robot_core.frames import Frame
+
 
 def grasp(
-    frames: Annotated[list[Path], Argument(help="Folders with depth.png and camera.json.")],
+    frames: Annotated[
+        list[Path], Argument(help="Folders with depth.png and camera.json, or Kinect .mkv files.")
+    ],
     draw: Annotated[Path | None, Option(help="Draw the grasps into this folder.")] = None,
     top: Annotated[int, Option(min=1, help="Report at most so many grasps a frame.")] = 20,
     pixel: Annotated[
         tuple[int, int] | None, Option(help="Grasp only the object at this column and row.")
     ] = None,
     mask: Annotated[Path | None, Option(help="Grasp only where this image is not black.")] = None,
+    box: Annotated[
+        tuple[int, int, int, int] | None,
+        Option(help="Grasp only the object within this left, top, right and bottom."),
+    ] = None,
     object_id: Annotated[int | None, Option("--object", help="Grasp only this object.")] = None,
+    at: Annotated[float, Option(min=0, help="Seconds into an .mkv file.")] = 0.0,
+    segmenter: Annotated[
+        Literal["depth", "fastsam"], Option(help="FastSAM also parts objects that touch.")
+    ] = "depth",
+    segmenter_weights: Annotated[Path | None, Option(help="FastSAM's .pt file.")] = None,
     candidates: Annotated[int, Option(help="Samples for each object and round.")] = 100,
     sampler: common.SamplerName = "ddim",
     ranking: common.RankingName = "scorer",
@@ -29,17 +44,18 @@ def grasp(
     as_json: common.Json = False,
 ) -> None:
     """Plan ranked grasps for stored depth frames. Exits with 1 if a frame cannot be used."""
-    if sum(choice is not None for choice in (pixel, mask, object_id)) > 1:
-        raise InputError("give only one of --pixel, --mask and --object")
+    if sum(choice is not None for choice in (pixel, mask, box, object_id)) > 1:
+        raise InputError("give only one of --pixel, --mask, --box and --object")
 
     import numpy as np
 
     from gdn_grasping.pipeline import plan_on_frame, warm_up
     from gdn_grasping.planner import GraspPlanner, Settings
     from gdn_grasping.weights import SHIPPED_WEIGHTS, Weights
+    from perception.segmenter_choice import segmenter_named
     from robot_bringup.drawing import draw_grasps
     from robot_core.cell import load_cell
-    from robot_core.frames import load_frame, read_image
+    from robot_core.frames import read_image
     from robot_core.scene import GraspPlan, Target
 
     settings = Settings.from_plain(
@@ -47,19 +63,22 @@ def grasp(
     )
     planner = GraspPlanner(Weights.load(weights or SHIPPED_WEIGHTS), settings)
     workspace = load_cell(cell) if cell else None
+    segmenting = segmenter_named(segmenter, segmenter_weights)
     warm_up(planner)
     unusable, names = 0, [folder.resolve().name for folder in frames]
     for number, folder in enumerate(frames):
         frame, started = None, time.perf_counter()
         try:
-            frame = load_frame(folder)
-            target = Target(object_id, pixel) if pixel or object_id is not None else None
+            frame = _load(folder, at, workspace)
+            target = (
+                Target(object_id, pixel, box=box) if pixel or box or object_id is not None else None
+            )
             if mask:
                 target = Target(
                     mask=np.asarray(read_image(mask, frame.camera).convert("RGB")).any(2)
                 )
             started = time.perf_counter()
-            plan = plan_on_frame(planner, frame, target, workspace, seed)
+            plan = plan_on_frame(planner, frame, target, workspace, seed, segmenting)
         except PickplayError as error:
             plan, unusable = GraspPlan([], reason=str(error)), unusable + 1
         result: dict[str, Any] = {
@@ -78,6 +97,23 @@ def grasp(
             draw_grasps(frame, plan.grasps, draw / f"{names[number]}{suffix}.png")
     if unusable:
         raise Exit(1)
+
+
+def _load(source: Path, at_s: float, cell: "Cell | None") -> "Frame":
+    from dataclasses import replace
+
+    from perception.cameras.kinect_recording import load_recorded_frame
+    from robot_core.frames import load_frame
+    from robot_core.hand_eye import KINECT_FRAME
+
+    if source.suffix.lower() != ".mkv" or source.is_dir():
+        return load_frame(source)
+    frame = load_recorded_frame(source, at_s)
+    if cell is None:
+        return frame
+    if (calibration := cell.hand_eye).camera_frame != KINECT_FRAME:
+        raise InputError(f"the calibration is of {calibration.camera_frame}, not {KINECT_FRAME}")
+    return replace(frame, base_from_camera=calibration.base_from_camera)
 
 
 def _summary(result: dict[str, Any], count: int) -> str:

@@ -162,12 +162,12 @@ def _session(
 ) -> AbstractContextManager["Session"]:
     from robot_bringup.ros import sessions
 
-    def needed(simulated: bool) -> graph.NodeSpec:
-        return graph.arm_commander(cell, simulated) if driven else graph.hand_tracker(cell)
+    def needed(simulated: bool) -> list[graph.NodeSpec]:
+        return [graph.arm_commander(cell, simulated) if driven else graph.hand_tracker(cell)]
 
     if scene is None:
         return sessions.live(needed, common.say)
-    return sessions.simulation([needed(True), graph.desk_simulator(cell, **scene)], common.say)
+    return sessions.simulation([*needed(True), graph.desk_simulator(cell, **scene)], common.say)
 
 
 def _devices(session: "Session", cell: "Cell", controls: _Controls) -> list["Device"]:

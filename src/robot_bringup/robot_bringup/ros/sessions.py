@@ -45,13 +45,13 @@ def simulation(nodes: list[NodeSpec], say: Callable[[str], None]) -> Iterator[Se
 
 
 @contextmanager
-def live(needed: Callable[[bool], NodeSpec], say: Callable[[str], None]) -> Iterator[Session]:
-    """Join the running drivers, and start the node that is needed unless it runs already."""
+def live(needed: Callable[[bool], list[NodeSpec]], say: Callable[[str], None]) -> Iterator[Session]:
+    """Join the running drivers, and start the nodes that are needed unless they run already."""
     interrupted = _catch_signals()
     with client_node() as node:
         time.sleep(_DISCOVERY_S)
         simulated = simulator_drives(node)
-        missing = [spec for spec in [needed(simulated)] if spec.name not in node.get_node_names()]
+        missing = [spec for spec in needed(simulated) if spec.name not in node.get_node_names()]
         for spec in missing:
             say(f"Starting the {spec.name} node.")
         with NodeProcesses(missing) as processes:

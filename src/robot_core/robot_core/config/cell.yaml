@@ -1,6 +1,6 @@
 # The cell around the arm. Lengths are in metres and angles in radians, in the arm's base frame.
 format_version: 1
-robot: fr3
+robot: fr3  # Or panda.
 
 # Its top is only a first guess: perception measures it in every frame.
 table: {center: [0.35, 0.0, -0.025], size: [1.3, 1.6, 0.05]}
@@ -20,15 +20,24 @@ keep_out:
 
 # Boxes around hardware that is mounted on the hand, in the frame of the tool centre point.
 hand_mounted: []
+# Its mass in kilograms, and its centre in that frame.
+payload: {mass: 0, center: [0, 0, 0]}
+
+# The arm's reflex trips at this many newtons along any axis, from 10 to 100.
+reflex_force: 100
 
 # The share of the arm's speed limits that planned motions use, above 0 and at most 0.8.
+# On hardware, the launch's `speed` argument caps it.
 speed: 0.5
 
 cameras:
   depth:
+    # Or in place of the topics, for the maker's own driver: `preset: realsense` or `azure_kinect`.
     color_topic: /rgb/image_raw
     depth_topic: /depth_to_rgb/image_raw
     info_topic: /depth_to_rgb/camera_info
+    # From `pickplay calibrate hand-eye`, beside this file. Hardware does not start without it.
+    # calibration: hand_eye.json
     # Where the simulator puts it. Nodes take the pose from /tf_static.
     position: [1.14, 0.0, 0.72]
     looks_at: [0.48, 0.06, 0.05]

@@ -14,6 +14,11 @@ keep_out:
 # Boxes around hardware that is mounted on the hand, in the frame of the tool centre point.
 hand_mounted:
   - {center: [0.055, 0.0, -0.075], size: [0.06, 0.04, 0.03]}  # The wrist camera.
+# Its mass in kilograms, and its centre in that frame.
+payload: {mass: 0.05, center: [0.055, 0.0, -0.075]}
+
+# The arm's reflex trips at this many newtons along any axis, from 10 to 100.
+reflex_force: 100
 
 # The share of the joints' speed limits that any motion uses, above 0 and at most 0.8.
 speed: 0.5
@@ -21,6 +26,7 @@ speed: 0.5
 # The hand's speed and turn rate, how far a target may lead it, and the force that backs it off.
 servo: {speed: 0.25, turn_rate: 1.0, lead: 0.05, force: 20}
 
+# For a USB camera add `device: /dev/v4l/by-id/...`, and optionally size, exposure and focus.
 cameras:
   left: {topic: /left/image_raw}
   right: {topic: /right/image_raw}

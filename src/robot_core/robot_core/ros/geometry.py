@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Duration, Time
-from geometry_msgs.msg import Point, Pose, Quaternion, Transform, Vector3
+from geometry_msgs.msg import Point, Pose, Quaternion, Transform, TransformStamped, Vector3
 from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import CameraInfo, Image
 
@@ -67,6 +67,12 @@ def from_pose(message: Pose) -> Array:
 
 def to_transform(pose: Array) -> Transform:
     return Transform(translation=to_xyz(pose[:3, 3], Vector3), rotation=_quaternion(pose))
+
+
+def to_link(parent: str, child: str, parent_from_child: Array) -> TransformStamped:
+    link = TransformStamped(child_frame_id=child, transform=to_transform(parent_from_child))
+    link.header.frame_id = parent
+    return link
 
 
 def from_transform(message: Transform) -> Array:

@@ -48,6 +48,8 @@ def to_target(target: Target | None) -> msg.Target:
         return msg.Target(kind=msg.Target.PIXEL, pixel=list(target.pixel))
     if target.mask is not None:
         return msg.Target(kind=msg.Target.MASK, mask=geometry.to_image(target.mask > 0, "mono8"))
+    if target.box is not None:
+        return msg.Target(kind=msg.Target.BOX, box=list(target.box))
     assert target.point is not None
     return msg.Target(kind=msg.Target.POINT, point=geometry.to_xyz(target.point))
 
@@ -62,6 +64,9 @@ def from_target(message: msg.Target) -> Target | None:
             return Target(pixel=(int(message.pixel[0]), int(message.pixel[1])))
         case msg.Target.MASK:
             return Target(mask=geometry.from_image(message.mask))
+        case msg.Target.BOX:
+            left, top, right, bottom = map(int, message.box)
+            return Target(box=(left, top, right, bottom))
         case msg.Target.POINT:
             return Target(point=geometry.xyz(message.point))
     raise InputError(f"there is no kind of target numbered {message.kind}")

@@ -15,8 +15,20 @@ HAND = "/pickplay/hand"
 FOLLOW_PROMPT = "/pickplay/follow_prompt"
 PLANNED_PATH = "/pickplay/planned_path"
 POLICY_TARGET = "/pickplay/policy_target"
+CLOUD = "/pickplay/cloud"
+GRASPS = "/pickplay/grasps"
 
 SIMULATOR = "simulator"  # A node.
 JOINT_STATES = "/joint_states"
 GRIPPER = "/franka_gripper"
+CONTROLLER_MANAGER = "/controller_manager"
+ERROR_RECOVERY = "/action_server/error_recovery"
+SET_COLLISION_BEHAVIOR = "/service_server/set_full_collision_behavior"
+SET_LOAD = "/service_server/set_load"
+HARDWARE_COMPONENT = "FrankaHardwareInterface"
+BROADCASTERS = "joint_state_broadcaster", "franka_robot_state_broadcaster"
 EXTERNAL_WRENCH = "/franka_robot_state_broadcaster/external_wrench_in_base_frame"
+
+
+def info_beside(image_topic: str) -> str:
+    return image_topic.rpartition("/")[0] + "/camera_info"

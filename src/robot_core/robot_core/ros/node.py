@@ -20,7 +20,7 @@ from rclpy.task import Future
 from robot_interfaces.msg import Status
 
 from robot_core.cell import DEFAULT_CELL, Cell, load_cell
-from robot_core.errors import Code, PickplayError, RobotError
+from robot_core.errors import Code, InputError, PickplayError, RobotError
 
 _SHUTDOWN_S, _CLOCK_STALL_S = 5.0, 10.0
 
@@ -39,7 +39,10 @@ class PickplayNode(Node):
         return value
 
     def load_cell(self) -> Cell:
-        return load_cell(Path(self.setting("cell", str(DEFAULT_CELL))))
+        cell = load_cell(Path(self.setting("cell", str(DEFAULT_CELL))))
+        if not (most := self.setting("max_speed", 1.0)) > 0:
+            raise InputError(f"max_speed must be above 0, not {most}")
+        return cell.model_copy(update={"speed": min(cell.speed, most)})
 
     def now(self) -> float:
         return float(self.get_clock().now().nanoseconds * 1e-9)
@@ -125,6 +128,9 @@ class PickplayNode(Node):
     def raise_if_ended(self, goal: ServerGoalHandle) -> None:
         if goal.is_cancel_requested:
             raise RobotError(Code.CANCELLED, "the goal was cancelled")
+        self.raise_if_stopping()
+
+    def raise_if_stopping(self) -> None:
         if self.stopping.is_set():
             raise RobotError(Code.STOPPED, f"{self.get_name()} is shutting down")
 
@@ -178,9 +184,13 @@ def run_node(make: Callable[[], PickplayNode]) -> None:
     """A node's `main`. On a signal, requests under way first get to brake and answer."""
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
-        node = make()
+        _run(make())
     except PickplayError as error:
         sys.exit(f"error: {error}")
+    rclpy.shutdown()
+
+
+def _run(node: PickplayNode) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: node.stopping.set())
     with Spinner(node):
@@ -188,4 +198,3 @@ def run_node(make: Callable[[], PickplayNode]) -> None:
             node.work()
         finally:
             node.finish_requests()
-    rclpy.shutdown()

@@ -14,14 +14,16 @@ LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 class StaticTransforms:
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node, below: str | None = None) -> None:
+        """Links from the frame `below` are ignored."""
+        self._below = below
         self._parents: dict[str, tuple[str, Array]] = {}
         node.create_subscription(TFMessage, TF_STATIC, self._receive, LATCHED)
 
     def lookup(self, target: str, source: str) -> Array:
         """target_from_source."""
-        target_root, root_from_target = self._climb(target)
-        source_root, root_from_source = self._climb(source)
+        target_root, root_from_target = self.root_of(target)
+        source_root, root_from_source = self.root_of(source)
         if target_root != source_root:
             why = f"{TF_STATIC} does not join {source} to {target}; is the camera calibrated?"
             raise RobotError(Code.NO_TRANSFORM, why)
@@ -29,10 +31,11 @@ class StaticTransforms:
 
     def _receive(self, message: TFMessage) -> None:
         for link in message.transforms:
-            parent = link.header.frame_id
-            self._parents[link.child_frame_id] = parent, from_transform(link.transform)
+            if (parent := link.header.frame_id) != self._below:
+                self._parents[link.child_frame_id] = parent, from_transform(link.transform)
 
-    def _climb(self, frame: str) -> tuple[str, Array]:
+    def root_of(self, frame: str) -> tuple[str, Array]:
+        """Its topmost ancestor, and root_from_frame."""
         pose, seen = np.eye(4), set()
         while frame in self._parents:
             if frame in seen:

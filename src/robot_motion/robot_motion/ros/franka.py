@@ -18,6 +18,7 @@ from robot_core.ros.clients import ActionCaller
 from robot_core.ros.joint_feed import NEWEST, JointFeed
 from robot_core.ros.node import PickplayNode
 from robot_motion.drivers import ANY_WIDTH_M
+from robot_motion.ros.controller_manager import ControllerManager
 
 
 class ControllerClient:
@@ -25,8 +26,8 @@ class ControllerClient:
         self._node, self._arm, self._joints = node, arm, JointFeed(node, arm)
         self.now, self.sleep = node.now, node.sleep
         self._force: tuple[float, Array] | None = None
-        self._wants_force = False
-        topic = f"{arm.controller}/joint_trajectory"
+        self._wants_force, self._manager = False, ControllerManager(node)
+        topic = f"/{arm.controller}/joint_trajectory"
         self._commands = node.create_publisher(JointTrajectory, topic, 1)
 
     def latest(self) -> JointSample | None:
@@ -43,6 +44,11 @@ class ControllerClient:
         message = messages.to_trajectory(segment, self._arm.joints)
         message.header.stamp = geometry.to_time(start_time)
         self._commands.publish(message)
+
+    def is_active(self) -> bool:
+        """Until the manager is discovered nothing is known, and the tracking check must serve."""
+        manager = self._manager
+        return not manager.is_ready() or manager.states().get(self._arm.controller) == "active"
 
     def _receive_force(self, message: WrenchStamped) -> None:
         if np.isfinite(force := geometry.xyz(message.wrench.force)).all():

@@ -1,10 +1,14 @@
 """Serves motion plans."""
 
 import numpy as np
+from nav_msgs.msg import Path
 from robot_interfaces.srv import PlanMotion
+from std_msgs.msg import Header
 
 from robot_core.errors import InputError
-from robot_core.ros import messages, names
+from robot_core.motion import Motion
+from robot_core.robot_model import Kinematics
+from robot_core.ros import displays, messages, names
 from robot_core.ros.node import PickplayNode, run_node
 from robot_motion.pick_planner import PickPlanner
 from robot_motion.roboplan_planner import RoboplanPlanner
@@ -16,6 +20,8 @@ class PlannerNode(PickplayNode):
         cell = self.load_cell()
         self._joints = cell.arm.joints
         self._planner = PickPlanner(cell, RoboplanPlanner(cell))
+        self._kinematics = Kinematics(cell)
+        self._path = displays.Display(self, Path, names.PLANNED_PATH, cell.arm.base_frame)
         self.serve(PlanMotion, names.PLAN_MOTION, self._plan)
 
     def _plan(self, request: PlanMotion.Request, response: PlanMotion.Response) -> None:
@@ -35,6 +41,13 @@ class PlannerNode(PickplayNode):
             case _:
                 raise InputError(f"there is no kind of plan numbered {request.kind}")
         response.motions = [messages.to_motion(motion, self._joints) for motion in motions]
+        self._path.show(self._to_path, motions)
+
+    def _to_path(self, motions: list[Motion], header: Header) -> Path:
+        joints = np.vstack([motion.trajectory.positions[::3] for motion in motions])
+        return displays.to_path(
+            np.array([self._kinematics.tcp_pose(q)[:3, 3] for q in joints]), header
+        )
 
 
 if __name__ == "__main__":

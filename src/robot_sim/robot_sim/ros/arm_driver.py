@@ -24,20 +24,21 @@ class ArmDriver:
     def __init__(self, node: PickplayNode, sim: SimulatedArm, lock: threading.Lock) -> None:
         self._node, self._sim, self._lock = node, sim, lock
         self._arm = sim.cell.arm
+        self._last_seen = sim.positions.tolist(), sim.velocities.tolist()
         self._merged = node.create_publisher(JointState, names.JOINT_STATES, 10)
         self._arm_only = node.create_publisher(JointState, "/franka/joint_states", 10)
         self._wrenches = node.create_publisher(WrenchStamped, names.EXTERNAL_WRENCH, NEWEST)
-        topic = f"{self._arm.controller}/joint_trajectory"
+        topic = f"/{self._arm.controller}/joint_trajectory"
         node.create_subscription(JointTrajectory, topic, self._receive, 1)
-        action = f"{self._arm.controller}/follow_joint_trajectory"
+        action = f"/{self._arm.controller}/follow_joint_trajectory"
         node.action_server(FollowJointTrajectory, action, self._execute, goal_callback=self._vet)
 
     def publish_arm_state(self) -> None:
-        if self._arm_only.get_subscription_count():
+        if self._broadcasting and self._arm_only.get_subscription_count():
             self._arm_only.publish(self._state())
 
     def publish_external_force(self) -> None:
-        if self._wrenches.get_subscription_count():
+        if self._broadcasting and self._wrenches.get_subscription_count():
             message = WrenchStamped()
             with self._lock:
                 message.wrench.force = to_xyz(self._sim.external_force, Vector3)
@@ -46,12 +47,20 @@ class ArmDriver:
             self._wrenches.publish(message)
 
     def publish_merged_state(self) -> None:
+        """After a reflex the last positions are repeated with new stamps, as on a real arm."""
         state = self._state()
+        if not self._broadcasting:
+            state.position, state.velocity = self._last_seen
+        self._last_seen = list(state.position), list(state.velocity)
         state.name += self._arm.finger_joints
         state.position.extend([self._sim.opening / 2] * 2)
         state.velocity.extend([0.0] * 2)
         state.effort.extend([0.0] * 2)
         self._merged.publish(state)
+
+    @property
+    def _broadcasting(self) -> bool:
+        return not self._sim.reflex or self._sim.reflex.broadcasting
 
     def _state(self) -> JointState:
         sim = self._sim

@@ -2,19 +2,18 @@
 
 import cv2
 import numpy as np
-from geometry_msgs.msg import TransformStamped
 from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
+from robot_core.hand_eye import KINECT_FRAME
 from robot_core.poses import invert, make_pose
-from robot_core.ros import geometry
+from robot_core.ros import geometry, names
 from robot_core.ros.node import PickplayNode
 from robot_core.ros.transforms import LATCHED, TF_STATIC
 from robot_sim.simulated_cell import KINECT, SimulatedCell
 
-_OPTICAL_FRAME = "rgb_camera_link"
 _BODY_FROM_DEPTH = make_pose(Rotation.from_euler("xz", [-96, -90], degrees=True).as_matrix())
 _DEPTH_FROM_COLOR = make_pose(Rotation.from_euler("x", 6, degrees=True).as_matrix(), [0.032, 0, 0])
 
@@ -28,14 +27,14 @@ class CameraDriver:
         self._color = None
         if topics.color_topic:
             self._color = node.create_publisher(Image, topics.color_topic, 1)
-            beside = topics.color_topic.rpartition("/")[0] + "/camera_info"
+            beside = names.info_beside(topics.color_topic)
             if beside != topics.info_topic:
                 self._infos.append(node.create_publisher(CameraInfo, beside, 1))
         self._frames = node.create_publisher(TFMessage, TF_STATIC, LATCHED)
-        self._publish_frames()
+        self._publish_frames(node.setting("calibrated", True))
 
     def publish(self) -> None:
-        header = Header(stamp=geometry.to_time(self._sim.time), frame_id=_OPTICAL_FRAME)
+        header = Header(stamp=geometry.to_time(self._sim.time), frame_id=KINECT_FRAME)
         info = geometry.to_camera_info(KINECT)
         info.header = header
         for publisher in self._infos:
@@ -56,18 +55,13 @@ class CameraDriver:
             color.header = header
             self._color.publish(color)
 
-    def _publish_frames(self) -> None:
+    def _publish_frames(self, calibrated: bool) -> None:
         base_from_body = self._sim.base_from_camera @ invert(_BODY_FROM_DEPTH @ _DEPTH_FROM_COLOR)
         links = [
-            TransformStamped(
-                header=Header(frame_id=parent),
-                child_frame_id=child,
-                transform=geometry.to_transform(pose),
-            )
-            for parent, child, pose in (
-                (self._sim.cell.arm.base_frame, "camera_base", base_from_body),
-                ("camera_base", "depth_camera_link", _BODY_FROM_DEPTH),
-                ("depth_camera_link", _OPTICAL_FRAME, _DEPTH_FROM_COLOR),
-            )
+            geometry.to_link("camera_base", "depth_camera_link", _BODY_FROM_DEPTH),
+            geometry.to_link("depth_camera_link", KINECT_FRAME, _DEPTH_FROM_COLOR),
         ]
+        if calibrated:
+            base_frame = self._sim.cell.arm.base_frame
+            links.append(geometry.to_link(base_frame, "camera_base", base_from_body))
         self._frames.publish(TFMessage(transforms=links))

@@ -13,7 +13,7 @@ from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Bool, Header
 
 from robot_core.episodes import RATE_HZ
-from robot_core.ros import geometry
+from robot_core.ros import geometry, names
 from robot_core.ros.node import run_node
 from robot_sim.desk.hand_mesh import HandMesh
 from robot_sim.desk.operator import Operator
@@ -39,7 +39,7 @@ class DeskNode(Simulator):
         self._topics = {
             view: (
                 self.create_publisher(Image, topic, 2),
-                self.create_publisher(CameraInfo, topic.rpartition("/")[0] + "/camera_info", 2),
+                self.create_publisher(CameraInfo, names.info_beside(topic), 2),
             )
             for view, topic in cell.cameras.color_topics.items()
         }

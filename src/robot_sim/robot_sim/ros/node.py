@@ -16,10 +16,8 @@ class CellNode(Simulator):
         layout = layouts.Layout(self.setting("layout", str(layouts.Layout.APART)))
         folder = Path(meshes) if meshes else None
         items = layouts.choose_items(self.setting("objects", 5), folder, layout, rng)
-        sim, names = (
-            SimulatedCell(self.load_cell(), items, layout, rng),
-            [i.shape.name for i in items],
-        )
+        sim = SimulatedCell(self.load_cell(), items, layout, rng, self.setting("board", False))
+        names = [item.shape.name for item in items]
         self.drive(sim, lambda: {"objects": names, "in_box": truth.in_box(sim)})
         self.jobs.append((self.setting("camera_rate", 5.0), CameraDriver(self, sim).publish))
 

@@ -18,6 +18,7 @@ from robot_sim import spectator
 from robot_sim.ros import REPORT
 from robot_sim.ros.arm_driver import ArmDriver
 from robot_sim.ros.hand_driver import HandDriver
+from robot_sim.ros.manager_driver import ManagerDriver
 from robot_sim.simulated_arm import JOINT_STATE_HZ, TICK_S, SimulatedArm
 
 _CLOCK_HZ = 125
@@ -42,6 +43,7 @@ class Simulator(PickplayNode):
         self._speed = self.setting("real_time_factor", 1.0)
         self._clock_topic = self.create_publisher(Clock, "/clock", 1)
         arm, hand = ArmDriver(self, sim, self.lock), HandDriver(self, sim, self.lock)
+        ManagerDriver(self, sim, self.lock)
         self.jobs += [
             (_CLOCK_HZ, self._publish_clock),
             (1 / TICK_S, arm.publish_arm_state),

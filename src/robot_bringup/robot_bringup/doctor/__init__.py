@@ -1,0 +1,1 @@
+"""What `pickplay doctor` looks at. Nothing here commands the arm."""
