@@ -57,7 +57,7 @@ Modes = Annotated[int, Option(min=1, max=32, help="Of the mixture; 1 is plain re
 def planner(
     data: Episodes,
     out: Out,
-    steps: Annotated[int, Option(min=1)] = 4000,
+    steps: Annotated[int, Option(min=1)] = 2500,
     preset: Preset = "small",
     kl_weight: Annotated[
         float, Option(min=0, help="Aligns the robot's looks with a hand's.")
@@ -92,7 +92,7 @@ def policy(
     planner: Annotated[
         Path | None, Option(help="The planner's weights, if not those in the --out folder.")
     ] = None,
-    steps: Annotated[int, Option(min=1)] = 6000,
+    steps: Annotated[int, Option(min=1)] = 4000,
     preset: Preset = "small",
     wrist: Annotated[bool, Option(help="Use the wrist camera, if the data has one.")] = True,
     flat: Annotated[
