@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from mimicplay_control.corpus import Corpus
+from mimicplay_control.corpus import Corpus, meant_steps
 from mimicplay_control.hand_path import HandPath
 from mimicplay_control.progress import ProgressByClock, ProgressByPath
 from robot_core.episodes import load_episodes
@@ -70,8 +70,16 @@ def test_by_the_clock_it_is_one_frame_a_step(prompt):
 
 def test_a_flicker_of_the_tracker_is_not_a_grip(prompt):
     closed = prompt.closed.copy()
-    closed[[4, 5, 20, 21, 22]] ^= True
+    closed[[2, 3, 20, 21, 22, 23]] ^= True
     assert np.unique(HandPath(prompt.positions, closed).stage_end).tolist() == [10, 40, 49]
+
+
+def test_a_failed_hold_has_the_goals_of_the_try_that_worked():
+    failed = [(START, THING, OPEN), (THING, THING + UP, 0), (THING + UP, START, OPEN)]
+    positions, openings = walk(failed * 2 + pick_and_place(THING, BOWL) * 2, 10)
+    meant = meant_steps(HandPath(positions, openings < 0.07))
+    changed = np.flatnonzero(meant != np.arange(len(meant)))
+    assert dict(zip(changed, meant[changed], strict=True)) == {10: 70, 20: 100, 40: 70, 50: 100}
 
 
 def test_goals_lie_ahead_in_their_own_episode_and_look_alikes_share_the_grip(demos):

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -15,6 +16,22 @@ GOAL_RANGE_M = (0.6, 2.6)
 _LOOK_ALIKES = 12  # Of each kind, for each step.
 _LAYOUT_SPREAD_M, _ALIKE_M = 0.06, 0.1
 _HELD_OUT_EVERY = 16
+_RETRY_M = 0.12
+
+
+def meant_steps(path: HandPath) -> Array:
+    """Each step itself, but for the two ends of a failed hold, those of the try that worked.
+
+    A hold has failed if it ends near where it began, and the next begins there too.
+    """
+    meant = np.arange(len(path))
+    starts = np.unique(path.stage_start[path.closed])
+    for start, retry in reversed(list(pairwise(starts))):
+        end = path.stage_end[start]
+        moves = np.diff(path.positions[[start, end, retry], :2], axis=0)
+        if np.linalg.norm(moves, axis=1).max() < _RETRY_M:
+            meant[[start, end]] = meant[[retry, path.stage_end[retry]]]
+    return meant
 
 
 class Corpus:
@@ -34,6 +51,7 @@ class Corpus:
         self._along = np.concatenate([path.along for path in paths]) + np.repeat(starts, lengths)
         self._stage_start = np.concatenate([path.stage_start for path in paths]) + self.first
         self._stage_end = np.concatenate([path.stage_end for path in paths]) + self.first
+        self._meant = np.concatenate([meant_steps(path) for path in paths]) + self.first
         self._held_out = np.repeat(np.arange(len(paths)) % _HELD_OUT_EVERY == 7, lengths)
         self._alike = {kind: self._find_look_alikes(kind) for kind in (False, True)}
 
@@ -48,6 +66,10 @@ class Corpus:
 
     def ahead(self, steps: Array, distance_m: Array | float) -> Array:
         return ahead(self._along, self._stage_end, steps, distance_m)
+
+    def goals(self, steps: Array, distance_m: Array | float) -> Array:
+        """What a prompt would show that far on: it has none of the demonstration's failed tries."""
+        return np.asarray(self._meant[self.ahead(steps, distance_m)])
 
     def look_alikes(self, steps: Array, by_robot: Array, choice: Array) -> Array:
         """The same moment of the same act in another layout, or the step itself if there is none.

@@ -11,7 +11,7 @@ from robot_core.poses import Array
 
 ROBOT_CLOSED_M = 0.07
 _PERSON_CLOSED_SHARE = 0.72  # Of the opening that this person reaches with.
-_FLICKER_STEPS = 7  # A grip that lasts under half of this is a slip of the tracker.
+_FLICKER_STEPS = 11  # A grip that lasts under half of this is a slip of the tracker.
 _IDLE_M_S = 0.01  # Time counts a little, so that the measure always rises.
 
 

@@ -25,6 +25,7 @@ from robot_core.poses import Array, make_pose
 _TOKENS = 144  # In a batch.
 _SWAPPED_NOW, _SWAPPED_GOAL, _SWAPPED_WRIST = 0.5, 0.9, 0.3
 _FAR_M = 0.15
+_ROUTINE_WEIGHT = 0.4
 
 
 def tcp_poses(episode: Episode) -> Array:
@@ -72,14 +73,15 @@ class PolicyObjective:
             self._wrist = np.vstack([demo.images("wrist", wrist.image) for demo in demos])
         self._sides = all_side_views(corpus, self._side_size) if flat else self._cache(planner)
         shown = np.arange(len(corpus.first)) < len(self._actions)
-        goals = corpus.positions[corpus.ahead(np.arange(len(shown)), GOAL_RANGE_M[1])]
+        goals = corpus.positions[corpus.goals(np.arange(len(shown)), GOAL_RANGE_M[1])]
         self._far = np.linalg.norm((goals - corpus.positions)[:, :2], axis=1) > _FAR_M
         self._open_steps = corpus.steps(shown & ~corpus.closed, False)
-        self._steps = {validation: corpus.steps(shown, validation) for validation in (False, True)}
+        self._pools = [self._weighted(corpus.steps(shown, held_out)) for held_out in (False, True)]
 
     def batch(self, rng: np.random.Generator, validation: bool) -> Sequence[Array]:
         corpus, size, crops = self._corpus, self._size, None if validation else rng
-        newest = rng.choice(self._steps[validation], (_TOKENS // size.context, 1))
+        pool, chances = self._pools[validation]
+        newest = rng.choice(pool, (_TOKENS // size.context, 1), p=chances)
         steps = corpus.wobbled(newest, size.stride * np.arange(1 - size.context, 1))
 
         def swapped(shown: Array, share: float, robot_share: float) -> Array:
@@ -88,7 +90,7 @@ class PolicyObjective:
                 swap < share, corpus.look_alikes(shown, by_robot < robot_share, choice), shown
             )
 
-        goals = corpus.ahead(steps, rng.uniform(*GOAL_RANGE_M, newest.shape))
+        goals = corpus.goals(steps, rng.uniform(*GOAL_RANGE_M, newest.shape))
         goals = corpus.wobbled(
             swapped(goals, _SWAPPED_GOAL, 0.35), rng.integers(-2, 3, newest.shape)
         )
@@ -109,6 +111,13 @@ class PolicyObjective:
 
     def loss(self, model: Callable[..., Tensor], batch: Sequence[Tensor]) -> Tensor:
         return model(*batch)
+
+    def _weighted(self, steps: Array) -> tuple[Array, Array]:
+        """Most actions repeat the last. Those that do not are where the policy must look."""
+        before = self._corpus.wobbled(steps, np.array(-2 * MOTION_STEPS))
+        change = (self._actions[steps] - self._actions[before])[:, [0, 1, 2, actions.GRIP]]
+        weights = _ROUTINE_WEIGHT + np.linalg.norm(change, axis=1).clip(max=1).astype(float)
+        return steps, weights / weights.sum()
 
     def _blinkered(self, steps: Array, rng: np.random.Generator) -> Array:
         """Far from its goal the hand should go by the plan, whatever it is passing over."""

@@ -26,6 +26,7 @@ MAX_PROMPT_S = 300.0
 _BRIDGED_STEPS = 6  # In a longer gap, the planner's own idea of where the hand is serves.
 _MIN_TRACKED_SHARE = 0.25  # With less, the video is of the robot.
 _MIN_TRAVEL_M = 0.15
+_SURE_LOGIT = 2.0
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,9 @@ def load_prompt(source: Path, planner: LatentPlanner, stereo: StereoCalibration)
     features = features_of(planner, pairs)
     with torch.no_grad():
         places, grips = (part.cpu().numpy() for part in planner.locate(features))
-    closed = grips > 0
+    # A grip changes only once the planner is sure of it.
+    sure = np.maximum.accumulate(np.arange(len(grips)) * (abs(grips) > _SURE_LOGIT))
+    closed = grips[sure] > 0
     if (tracked := np.isfinite(openings)).mean() > _MIN_TRACKED_SHARE:
         runs = [(known, len(list(run))) for known, run in groupby(tracked)]
         trusted = np.repeat(

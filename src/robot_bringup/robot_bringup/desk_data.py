@@ -18,7 +18,7 @@ from robot_bringup.direct_desk import DirectDesk
 from robot_core.cell import Cell
 from robot_core.episode_writer import EpisodeWriter
 from robot_core.episodes import RATE_HZ, Kind
-from robot_core.errors import PickplayError
+from robot_core.errors import Code, PickplayError, suppress_code
 from robot_core.motion import ServoTarget
 from robot_core.poses import Array
 from robot_core.setup import Setup
@@ -35,8 +35,8 @@ from robot_sim.desk.usb_cameras import UsbCameras
 from robot_sim.simulated_arm import TICK_S
 
 PLAY_EPISODE_S = 15.0  # Each has a layout and a light of its own.
-_SECONDS_PER_SUBGOAL = 22.0
-_MOVED_SHARE, _SLIPPING_SHARE = 0.25, 0.2
+_SECONDS_PER_SUBGOAL = 25.0
+_MOVED_SHARE, _MOST_MOVES, _SLIPPING_SHARE = 0.6, 3, 0.25
 _TAKES = 10
 # Benchmarks draw from other streams, so no seed of theirs gives a layout that was trained on.
 _STREAMS = {Kind.PLAY: 0xD0, Kind.DEMO: 0xD1, Kind.PROMPT: 0xD2}
@@ -117,8 +117,8 @@ def demonstrate(
     subgoals = subgoals_of(task)
     operator, deadline = Operator(rig.desk, subgoals, rng), _SECONDS_PER_SUBGOAL * len(subgoals)
     moved, slipping = (
-        [name for name in furniture.OBJECTS if trouble and rng.random() < share]
-        for share in (_MOVED_SHARE, _SLIPPING_SHARE)
+        [name for name in furniture.OBJECTS * most if trouble and rng.random() < share]
+        for share, most in ((_MOVED_SHARE, _MOST_MOVES), (_SLIPPING_SHARE, 1))
     )
     mishaps, perturb = (
         Mishaps(rig.desk, moved, slipping, rng),
@@ -138,8 +138,10 @@ def demonstrate(
             rig.now(),
         )
 
-    rig.run(steer)
-    return operator.finished and rig.desk.judge.passes(subgoals)
+    with suppress_code(Code.ARM_HALTED):  # A take that trips the reflex is one more failure.
+        rig.run(steer)
+        return operator.finished and rig.desk.judge.passes(subgoals)
+    return False
 
 
 def film_prompt(shoot: Shoot, hand_mesh: Path | None, task: str, number: int) -> Path:
