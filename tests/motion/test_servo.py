@@ -81,6 +81,17 @@ def test_a_near_target_is_reached_at_no_more_than_the_cells_speed(desk_cell, kin
     assert np.allclose(places[-1], goal, atol=1e-3)
 
 
+def test_the_hand_slides_along_a_joint_limit(desk_cell, kinematics):
+    down = kinematics.tcp_pose(READY)[:3, :3]
+    low, high = make_pose(down, [0.25, 0, 0.03]), make_pose(down, [0.25, 0, 0.25])
+    segments = [s for _, s in chase(CartesianServo(desk_cell), [low] * 120 + [high] * 80)]
+    places = np.array([kinematics.tcp_pose(s.positions[0])[:3, 3] for s in segments])
+    assert Limits.of(desk_cell, kinematics.scene).room(segments[119].positions[0]) < 0.09
+    assert places[-1, 2] > 0.2
+    speeds = np.linalg.norm(np.diff(places, axis=0), axis=1) / SERVO_PERIOD_S
+    assert speeds.max() < 1.05 * desk_cell.servo.speed
+
+
 def test_it_stops_short_of_a_keep_out_volume_and_can_leave_again(desk_cell, kinematics):
     start, wall = kinematics.tcp_pose(READY), Box(center=(0.5, 0.3, 0.2), size=(0.4, 0.02, 0.4))
     servo = CartesianServo(desk_cell.model_copy(update={"keep_out": [wall]}))

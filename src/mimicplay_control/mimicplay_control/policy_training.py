@@ -24,6 +24,8 @@ from robot_core.poses import Array, make_pose
 
 _TOKENS = 144  # In a batch.
 _SWAPPED_NOW, _SWAPPED_GOAL, _SWAPPED_WRIST = 0.5, 0.9, 0.3
+# A look-alike's place still hints at this layout, and a drawer is then let go where the prompt did.
+_HOLD_SWAPS = 3
 _FAR_M = 0.15
 _ROUTINE_WEIGHT = 0.4
 
@@ -91,6 +93,8 @@ class PolicyObjective:
             )
 
         goals = corpus.goals(steps, rng.uniform(*GOAL_RANGE_M, newest.shape))
+        for _ in range(_HOLD_SWAPS):
+            goals = np.where(corpus.closed[steps], swapped(goals, 1, 1), goals)
         goals = corpus.wobbled(
             swapped(goals, _SWAPPED_GOAL, 0.35), rng.integers(-2, 3, newest.shape)
         )
@@ -114,8 +118,8 @@ class PolicyObjective:
 
     def _weighted(self, steps: Array) -> tuple[Array, Array]:
         """Most actions repeat the last. Those that do not are where the policy must look."""
-        before = self._corpus.wobbled(steps, np.array(-2 * MOTION_STEPS))
-        change = (self._actions[steps] - self._actions[before])[:, [0, 1, 2, actions.GRIP]]
+        before, after = self._corpus.wobbled(steps, np.array([[-2], [1]]) * MOTION_STEPS)
+        change = (self._actions[after] - self._actions[before])[:, [0, 1, 2, actions.GRIP]]
         weights = _ROUTINE_WEIGHT + np.linalg.norm(change, axis=1).clip(max=1).astype(float)
         return steps, weights / weights.sum()
 

@@ -130,14 +130,21 @@ class CartesianServo:
             self._world.full(q), self._cell.arm.tcp_frame
         )
         jacobian = (pose[:3, :3] @ local[:, : len(q)].reshape(2, 3, -1)).reshape(6, -1)
-        inverse = np.linalg.solve(jacobian @ jacobian.T + _DAMPING**2 * np.eye(6), jacobian).T
         # The elbow drifts towards its home only while the hand moves.
         moving = np.linalg.norm(twist[:3]) / self._cell.servo.speed
-        posture = _POSTURE_GAIN * moving * (self._cell.arm.home - q)
-        wanted = posture + inverse @ (twist - jacobian @ posture)
-        limits = self._limits
-        room = np.where(wanted > 0, limits.upper - q, q - limits.lower) - JOINT_MARGIN_RAD
-        return _scaled(wanted, np.clip(_LIMIT_GAIN * room, 1e-9, limits.velocity))
+        posture, limits = _POSTURE_GAIN * moving * (self._cell.arm.home - q), self._limits
+        room = np.array([q - limits.lower, limits.upper - q]) - JOINT_MARGIN_RAD
+        down, up = _LIMIT_GAIN * room.clip(0)
+        # A joint at its limit leaves the rest to the others, so the hand slides and does not stick.
+        free = np.ones(len(q), bool)
+        while True:
+            usable = jacobian * free
+            inverse = np.linalg.solve(usable @ usable.T + _DAMPING**2 * np.eye(6), usable).T
+            wanted = _scaled(posture + inverse @ (twist - jacobian @ posture), limits.velocity)
+            allowed = wanted.clip(-down, up)
+            if not (stopped := free & (allowed != wanted)).any():
+                return np.asarray(allowed)
+            posture[stopped], free[stopped] = allowed[stopped], False
 
     def _knots_from(
         self, time: float, q: Array, v: Array, new_v: Array
