@@ -88,6 +88,7 @@ def test_the_hand_slides_along_a_joint_limit(desk_cell, kinematics):
     places = np.array([kinematics.tcp_pose(s.positions[0])[:3, 3] for s in segments])
     assert Limits.of(desk_cell, kinematics.scene).room(segments[119].positions[0]) < 0.09
     assert places[-1, 2] > 0.2
+    assert max(abs(s.positions[0, 0]) for s in segments) < 0.3
     speeds = np.linalg.norm(np.diff(places, axis=0), axis=1) / SERVO_PERIOD_S
     assert speeds.max() < 1.05 * desk_cell.servo.speed
 

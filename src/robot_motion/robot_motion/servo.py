@@ -28,6 +28,9 @@ _SCENERY_MARGIN_M, _WORKSPACE_SLACK_M = 0.005, 0.002
 _CHECK_STEP_RAD = 0.03
 _YIELD_N_S_M, _MAX_RETREAT_M_S, _WARY_S = 1200.0, 0.1, 0.25
 _DAMPING, _POSTURE_GAIN, _LIMIT_GAIN = 0.03, 1.0, 3.0
+_WEAK_SHARE = (
+    0.07  # At a limit, a direction this weak is given up, or the elbow would swing for it.
+)
 _MIN_SPAN_S = 0.001
 
 
@@ -137,14 +140,14 @@ class CartesianServo:
         down, up = _LIMIT_GAIN * room.clip(0)
         # A joint at its limit leaves the rest to the others, so the hand slides and does not stick.
         free = np.ones(len(q), bool)
+        inverse = np.linalg.solve(jacobian @ jacobian.T + _DAMPING**2 * np.eye(6), jacobian).T
         while True:
-            usable = jacobian * free
-            inverse = np.linalg.solve(usable @ usable.T + _DAMPING**2 * np.eye(6), usable).T
             wanted = _scaled(posture + inverse @ (twist - jacobian @ posture), limits.velocity)
             allowed = wanted.clip(-down, up)
             if not (stopped := free & (allowed != wanted)).any():
                 return np.asarray(allowed)
             posture[stopped], free[stopped] = allowed[stopped], False
+            inverse = free[:, None] * np.linalg.pinv(jacobian * free, _WEAK_SHARE)
 
     def _knots_from(
         self, time: float, q: Array, v: Array, new_v: Array
