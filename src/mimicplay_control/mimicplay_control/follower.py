@@ -21,6 +21,8 @@ from robot_core.motion import ServoTarget
 from robot_core.poses import Array
 
 _OLDER_CHUNK_WEIGHT = 0.5
+# Letting go cannot be undone, and a drawer's end cannot be seen from the wrist, so it errs late.
+_RELEASE_STEPS = 10
 
 
 class Follower:
@@ -33,7 +35,7 @@ class Follower:
         self._tokens: deque[Tensor] = deque(maxlen=size.stride * (size.context - 1) + 1)
         self._chunks: deque[Array] = deque(maxlen=size.chunk)
         self._places: deque[Array] = deque(maxlen=MOTION_STEPS + 1)
-        self.goal_step = 0
+        self.goal_step = self._grip_steps = 0
         self.planned_path = np.empty((0, 3))  # In the base frame.
 
     def forget(self) -> None:
@@ -56,6 +58,8 @@ class Follower:
         action = np.average(opinions, 0, _OLDER_CHUNK_WEIGHT ** np.arange(len(opinions)))
         if not np.isfinite(action).all():
             raise RobotError(Code.BAD_ACTION, "the policy gave an action that is not finite")
+        self._grip_steps = _RELEASE_STEPS if action[actions.GRIP] > 0 else self._grip_steps - 1
+        action[actions.GRIP] = 1 if self._grip_steps > 0 else -1
         return actions.to_target(senses.base_from_tcp, action, senses.time)
 
     def _token(self, senses: Senses) -> Tensor:
