@@ -28,9 +28,8 @@ _SCENERY_MARGIN_M, _WORKSPACE_SLACK_M = 0.005, 0.002
 _CHECK_STEP_RAD = 0.03
 _YIELD_N_S_M, _MAX_RETREAT_M_S, _WARY_S = 1200.0, 0.1, 0.25
 _DAMPING, _POSTURE_GAIN, _LIMIT_GAIN = 0.03, 1.0, 3.0
-_WEAK_SHARE = (
-    0.07  # At a limit, a direction this weak is given up, or the elbow would swing for it.
-)
+# At a limit, a direction this weak is given up, or the elbow would swing for it.
+_WEAK_SHARE = 0.07
 _MIN_SPAN_S = 0.001
 
 
