@@ -27,5 +27,5 @@ train policy no_gmm "${both[@]}" --modes 1
 train policy no_wrist "${both[@]}" --planner "$work/runs/ours/planner.safetensors" --no-wrist
 for variant in flat no_play no_kl no_gmm no_wrist; do
   echo "$variant"
-  "$pickplay" bench mimic --weights "$work/runs/$variant/mimicplay.safetensors" --rollouts 10 --json
+  "$pickplay" bench mimic --weights "$work/runs/$variant/mimicplay.safetensors" --rollouts 5 --json
 done
