@@ -14,7 +14,7 @@ _FREE_M = 0.1  # From the middle of anything else, so that the hand still fits.
 
 
 class Mishaps:
-    """Each time an object is listed, it is moved as the hand nears, or slips as it is carried."""
+    """An object is moved once for each time it is listed, as the hand nears; it slips once."""
 
     def __init__(
         self, desk: SimulatedDesk, moved: list[str], slipping: list[str], rng: np.random.Generator
