@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from mimicplay_control.checkpoint import Checkpoint
 from mimicplay_control.follower import Follower
-from mimicplay_control.prompt import load_prompt
+from mimicplay_control.prompt import load_prompt, settled_grips
 from mimicplay_control.shipped import SHIPPED_WEIGHTS, shipped_prompt
 from robot_bringup.bench.mimic import Trial, roll_out
 from robot_bringup.direct_desk import DirectDesk
@@ -128,3 +128,16 @@ def test_a_network_that_gives_nan_commands_nothing(desk_cell, prompt):
         with pytest.raises(RobotError) as caught:
             Follower(broken, prompt).step(rig.senses())
         assert caught.value.code == Code.BAD_ACTION
+
+
+@pytest.mark.parametrize(
+    ("logits", "closed"),
+    [
+        ([-5, 1, 5, -1, 5, -5], [0, 0, 1, 1, 1, 0]),
+        ([-5, 5, 0.3, -1.5, 0.2], [0, 1, 0, 0, 0]),  # The video ends as the hand opens.
+        ([-5, 5, 1.5, -0.5], [0, 1, 1, 1]),
+        ([-5, -5, 1.5, 1.5], [0, 0, 0, 0]),
+    ],
+)
+def test_an_unsure_grip_changes_only_at_the_end_and_only_to_open(logits, closed):
+    assert settled_grips(np.array(logits)).tolist() == closed

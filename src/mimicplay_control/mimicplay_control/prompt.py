@@ -50,9 +50,7 @@ def load_prompt(source: Path, planner: LatentPlanner, stereo: StereoCalibration)
     features = features_of(planner, pairs)
     with torch.no_grad():
         places, grips = (part.cpu().numpy() for part in planner.locate(features))
-    # A grip changes only once the planner is sure of it.
-    sure = np.maximum.accumulate(np.arange(len(grips)) * (abs(grips) > _SURE_LOGIT))
-    closed = grips[sure] > 0
+    closed = settled_grips(grips)
     if (tracked := np.isfinite(openings)).mean() > _MIN_TRACKED_SHARE:
         runs = [(known, len(list(run))) for known, run in groupby(tracked)]
         trusted = np.repeat(
@@ -65,6 +63,14 @@ def load_prompt(source: Path, planner: LatentPlanner, stereo: StereoCalibration)
             f"no hand moves in {source}; is it from this cell's left and right cameras?"
         )
     return Prompt(features, HandPath(places, closed))
+
+
+def settled_grips(logits: Array) -> Array:
+    """A grip changes once the planner is sure of it, or by the balance of what ends the video."""
+    sure = np.maximum.accumulate(np.arange(len(logits)) * (abs(logits) > _SURE_LOGIT))
+    closed, unsettled = np.asarray(logits[sure] > 0), slice(sure[-1] + 1, None)
+    closed[unsettled] &= logits[unsettled].sum() > 0
+    return closed
 
 
 def _watch(
