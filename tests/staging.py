@@ -4,14 +4,18 @@ import itertools
 import json
 import subprocess
 import sys
+import time
 from dataclasses import replace
+from importlib.util import find_spec
 
 import mujoco
 import numpy as np
+import pytest
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from robot_core.camera import Camera
+from robot_core.errors import RobotError
 from robot_core.frames import Frame
 from robot_core.poses import look_at, make_pose
 from robot_sim import world
@@ -25,6 +29,9 @@ from robot_sim.simulated_cell import SimulatedCell
 CAMERA = Camera.from_field_of_view(640, 480, np.radians(45))
 CLEAN = DepthNoise(0.0003, 0, 0, 0, 0)
 KINECT_LIKE = DepthNoise()
+
+NEEDS_MOVEIT = pytest.mark.skipif(not find_spec("moveit"), reason="the ROS wheels have no MoveIt")
+PLANNERS = "embedded", pytest.param("moveit", marks=NEEDS_MOVEIT)
 
 seeds = st.integers(0, 2**32 - 1)
 rigid_poses = seeds.map(
@@ -78,6 +85,18 @@ def without_pose(frame):
 def pickplay(*arguments, **options):
     command = [sys.executable, "-m", "robot_bringup", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, **options)
+
+
+def eventually(attempt, period_s=0.1):
+    deadline = time.monotonic() + 120
+    while time.monotonic() < deadline:
+        try:
+            if (result := attempt()) is not False:
+                return result
+        except RobotError:
+            pass
+        time.sleep(period_s)
+    pytest.fail("it never happened")
 
 
 def json_lines(finished):

@@ -1,6 +1,7 @@
 """The arm's URDF with the cell's additions, and its kinematics and shapes in roboplan."""
 
 from functools import cache
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -13,7 +14,7 @@ from robot_core.poses import Array
 from robot_core.robot import Robot
 
 
-def robot_urdf(cell: Cell) -> str:
+def robot_urdf(cell: Cell, as_uris: bool = False) -> str:
     """Collision shapes only, with absolute mesh paths and the hardware mounted on the hand."""
     root = ElementTree.fromstring(_model_text(cell.arm, cell.arm.urdf))
     for joint, limits in zip(cell.arm.joints, cell.arm.joint_limits, strict=False):
@@ -28,7 +29,13 @@ def robot_urdf(cell: Cell) -> str:
             xyz, size = (" ".join(map(str, numbers)) for numbers in (centre, box.size))
             ElementTree.SubElement(collision, "origin", xyz=xyz, rpy=f"0 0 {box.yaw}")
             ElementTree.SubElement(ElementTree.SubElement(collision, "geometry"), "box", size=size)
+    for mesh in root.iter("mesh") if as_uris else []:  # As ROS's own programs need them.
+        mesh.set("filename", Path(mesh.attrib["filename"]).as_uri())
     return ElementTree.tostring(root, encoding="unicode")
+
+
+def robot_srdf(cell: Cell) -> str:
+    return _model_text(cell.arm, cell.arm.srdf)
 
 
 @cache
@@ -42,7 +49,7 @@ class RobotModel:
     def __init__(self, cell: Cell) -> None:
         self.cell = cell
         self._description = core.loadUrdfSceneDescriptionFromXml(robot_urdf(cell))
-        self._srdf = _model_text(cell.arm, cell.arm.srdf)
+        self._srdf = robot_srdf(cell)
 
     def new_scene(self) -> core.Scene:
         """A roboplan scene that holds only the arm. Its configuration is `configuration(...)`."""

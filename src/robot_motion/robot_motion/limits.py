@@ -12,6 +12,7 @@ from robot_core.poses import Array
 
 SAMPLE_PERIOD_S = 0.02
 _MIN_DURATION_S = 0.2
+_SAFETY = 1.03  # For peaks between the samples.
 
 
 @dataclass(frozen=True)
@@ -51,12 +52,24 @@ def time_path(waypoints: Array, limits: Limits, min_duration_s: float = 0.0) -> 
         return curve(along), slope * rate, curve(along, 2) * rate**2 + slope * change
 
     _, velocity, acceleration = sample(400)
-    duration = 1.03 * max(
-        (abs(velocity) / limits.velocity).max(),
-        np.sqrt((abs(acceleration) / limits.acceleration).max()),
-        min_duration_s,
-        _MIN_DURATION_S,
-    )
+    needed = _stretch(velocity, acceleration, limits)
+    duration = _SAFETY * max(needed, min_duration_s, _MIN_DURATION_S)
     count = int(np.ceil(duration / SAMPLE_PERIOD_S)) + 1
     positions, velocity, _ = sample(count)
     return Trajectory(np.linspace(0, duration, count), positions, velocity / duration)
+
+
+def slowed_to_fit(trajectory: Trajectory, limits: Limits, min_duration_s: float) -> Trajectory:
+    """The same path, stretched in time as little as the limits allow."""
+    times = np.linspace(0, trajectory.duration, 10 * len(trajectory.times))
+    needed = _stretch(trajectory.at(times, 1), trajectory.at(times, 2), limits)
+    factor = max(_SAFETY * needed, min_duration_s / trajectory.duration, 1.0)
+    return Trajectory(
+        trajectory.times * factor, trajectory.positions, trajectory.velocities / factor
+    )
+
+
+def _stretch(velocity: Array, acceleration: Array, limits: Limits) -> float:
+    """How many times longer a motion must take to just keep within the limits."""
+    by_acceleration = np.sqrt((abs(acceleration) / limits.acceleration).max())
+    return float(max((abs(velocity) / limits.velocity).max(), by_acceleration))

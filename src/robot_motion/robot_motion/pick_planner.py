@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import reduce
 
 import numpy as np
 
@@ -15,7 +14,6 @@ from robot_core.poses import Array, transform
 from robot_core.scene import Grasp, TableScene
 from robot_motion import release
 from robot_motion.checks import MotionChecker
-from robot_motion.limits import time_path
 from robot_motion.planner import MotionPlanner
 
 LIFT_M, MAX_STANDOFF_M = 0.5, 0.25
@@ -27,9 +25,11 @@ _RELEASE_TRIES = 24
 
 
 class PickPlanner:
-    def __init__(self, cell: Cell, planner: MotionPlanner) -> None:
+    def __init__(
+        self, cell: Cell, planner: MotionPlanner, checker: MotionChecker | None = None
+    ) -> None:
         self._cell, self._planner = cell, planner
-        self._checker = MotionChecker(cell)
+        self._checker = checker or MotionChecker(cell)
         self._home = np.array(cell.arm.home)
 
     def pick(
@@ -69,7 +69,7 @@ class PickPlanner:
             out = self._back_out(start, direction, least_m, near)
             if out is None or (corners := self._planner.path(out[-1], self._home, near)) is None:
                 continue
-            timed = self._straight(out, _LIFT_SPEED_M_S).then(self._through(corners))
+            timed = self._straight(out, _LIFT_SPEED_M_S).then(self._planner.timed_path(corners))
             if self._are_safe(motions := [Motion(timed, near)]):
                 return motions
         raise RobotError(Code.UNREACHABLE, "no safe path leads to the home position")
@@ -93,7 +93,7 @@ class PickPlanner:
             return None
         if (corners := self._planner.path(start, out[-1], near)) is None:
             return None
-        reach = Motion(self._through(corners), _nothing_touchable(near))
+        reach = Motion(self._planner.timed_path(corners), _nothing_touchable(near))
         motions = [reach, Motion(self._straight(out[::-1], _APPROACH_SPEED_M_S), near), *carry]
         return motions if self._are_safe(motions) else None
 
@@ -127,7 +127,7 @@ class PickPlanner:
             down = self._planner.line(over_box, -sink_m * _UP, holding)
             while len(down) > 1 and not self._planner.has_margin(down[-1], holding):
                 down = down[:-1]
-            transfer = self._through(corners).then(self._straight(down, _LIFT_SPEED_M_S))
+            transfer = self._planner.timed_path(corners).then(self._straight(down, _LIFT_SPEED_M_S))
             return [Motion(self._straight(lift, _LIFT_SPEED_M_S), holding), Motion(transfer, aloft)]
         return None
 
@@ -151,13 +151,7 @@ class PickPlanner:
 
     def _straight(self, line: Array, speed_m_s: float) -> Trajectory:
         seconds = self._distance(line[0], line[-1]) / (speed_m_s * self._cell.speed)
-        return time_path(line, self._checker.limits, seconds)
-
-    def _through(self, corners: Array) -> Trajectory:
-        legs = (
-            time_path(np.array(leg), self._checker.limits) for leg in itertools.pairwise(corners)
-        )
-        return reduce(Trajectory.then, legs)
+        return self._planner.timed_line(line, seconds)
 
     def _are_safe(self, motions: list[Motion]) -> bool:
         try:

@@ -1,0 +1,1 @@
+"""The MoveIt motion planner, through moveit_py."""
