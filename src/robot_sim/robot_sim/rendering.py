@@ -36,5 +36,12 @@ class Eye:
         self._renderer.enable_depth_rendering()
         return np.asarray(self._renderer.render())
 
+    def bodies(self) -> Array:
+        """The id of the body at each pixel, and the world's where there is none."""
+        self._renderer.enable_segmentation_rendering()
+        geoms = self._renderer.render()[..., 0]
+        self._renderer.disable_segmentation_rendering()
+        return np.where(geoms < 0, 0, self._model.geom_bodyid[geoms])
+
     def close(self) -> None:
         self._renderer.close()
