@@ -41,3 +41,5 @@ endforeach()
 
 # The ROS wheels put the environment's lib folder on the library path.
 install(DIRECTORY ${stage}/lib DESTINATION ${SKBUILD_DATA_DIR})
+# A bag holds the definitions of its messages.
+install(DIRECTORY ${stage}/share DESTINATION ${SKBUILD_DATA_DIR} FILES_MATCHING PATTERN *.msg)

@@ -1,4 +1,5 @@
 import os
+from contextlib import contextmanager
 from pathlib import Path
 
 from robot_core.process import tune_process
@@ -55,3 +56,17 @@ def demos(desk_cell, tmp_path_factory):
     for task in ("stow", "sort"):
         record_demo(shoot, task, 0, perturbed=False)
     return shoot.folder
+
+
+@pytest.fixture(scope="session")
+def running():
+    """Starts nodes as processes in a private domain, with a node of the test's own beside them."""
+    from robot_bringup.processes import NodeProcesses, private_domain
+    from robot_bringup.ros.operator import client_node
+
+    @contextmanager
+    def start(nodes):
+        with private_domain(), NodeProcesses(nodes) as processes, client_node("test") as node:
+            yield node, processes
+
+    return start

@@ -3,7 +3,7 @@ project(robot_interfaces)
 
 find_package(ament_cmake REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
-set(dependencies geometry_msgs sensor_msgs std_msgs trajectory_msgs)
+set(dependencies builtin_interfaces geometry_msgs sensor_msgs std_msgs trajectory_msgs)
 foreach(dependency IN LISTS dependencies)
   find_package(${dependency} REQUIRED)
 endforeach()

@@ -33,22 +33,10 @@ from robot_core.ros.clients import ActionCaller, ServiceCaller
 from robot_core.ros.transforms import StaticTransforms
 from robot_motion.limits import Limits, time_path
 from robot_motion.ros.controller_manager import ControllerManager
-from staging import board_postures, json_lines, pickplay
+from staging import board_postures, eventually, json_lines, pickplay
 
 HOME = np.array(FR3.home)
 TRAJECTORIES = f"/{FR3.controller}/joint_trajectory"
-
-
-def eventually(attempt):
-    deadline = time.monotonic() + 120
-    while time.monotonic() < deadline:
-        try:
-            if (result := attempt()) is not False:
-                return result
-        except RobotError:
-            pass
-        time.sleep(0.1)
-    pytest.fail("it never happened")
 
 
 @pytest.fixture(scope="class")

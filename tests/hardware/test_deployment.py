@@ -1,8 +1,11 @@
 """What a launch starts, and what it refuses. Nothing is started here."""
 
+from importlib.util import find_spec
+
 import numpy as np
 import pytest
 
+from robot_bringup import deployment as deploying
 from robot_bringup import graph
 from robot_bringup.deployment import Drivers, GraspAndDrop, MimicPlay, Record
 from robot_core.cell import DEFAULT_CELL, DESK_CELL, load_cell
@@ -18,6 +21,7 @@ ADDRESS = "arm.invalid"
 def lab(tmp_path, monkeypatch):
     """Arguments for a calibrated cell, with any changes to its file."""
     monkeypatch.delenv("ROS_DOMAIN_ID", raising=False)
+    monkeypatch.setattr(deploying, "require_moveit", lambda: None)
     save_hand_eye(HandEye(KINECT_FRAME, np.eye(4)), tmp_path / "hand_eye.json")
     save_hand_eye(HandEye("camera_link", np.eye(4)), tmp_path / "imported.json")
     (tmp_path / "FastSAM-s.pt").touch()
@@ -46,13 +50,20 @@ def test_by_default_each_launch_is_the_demos_graph_on_the_simulator():
         assert [n.name for n in deployment.nodes] == [*(n.name for n in nodes), "simulator"]
 
 
-def test_hardware_starts_slowly_with_fastsam_by_the_wall_clock(lab):
+def test_hardware_starts_slowly_with_moveit_and_fastsam_by_the_wall_clock(lab):
     nodes = started(GraspAndDrop, lab())
     assert {"franka_setup", "depth_camera", "hand_eye"} < nodes.keys()
     assert "simulator" not in nodes
     assert nodes["arm_commander"]["max_speed"] == nodes["motion_planner"]["max_speed"] == 0.2
     assert nodes["perception"]["segmenter"] == "fastsam"
+    assert nodes["motion_planner"]["planner"] == "moveit"
     assert not any(parameters.get("use_sim_time") for parameters in nodes.values())
+
+
+@pytest.mark.skipif(bool(find_spec("moveit")), reason="MoveIt is installed")
+def test_without_moveit_a_launch_that_needs_it_says_what_to_install():
+    with pytest.raises(InputError, match=r"ros-jazzy-moveit-py.*planner:=embedded"):
+        started(GraspAndDrop, {"planner": "moveit"})
 
 
 def test_two_computers_share_the_nodes_and_one_has_the_driver(lab):

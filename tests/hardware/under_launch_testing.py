@@ -1,10 +1,12 @@
 """For launch_testing: start the launch file JOB, send the goal with the ros2 command, and end."""
 
 import os
+import signal
 import subprocess
 import sys
 import time
 import unittest
+from importlib.util import find_spec
 from pathlib import Path
 
 import launch_testing
@@ -14,7 +16,14 @@ from launch_testing.actions import ReadyToTest
 
 JOB = os.environ["JOB"]
 ARGUMENTS, GOAL = {
-    "grasp_and_drop": ({"objects": "1", "seed": "1001"}, ["grasp_and_drop", "GraspAndDrop"]),
+    "grasp_and_drop": (
+        {
+            "objects": "1",
+            "seed": "1001",
+            "planner": "moveit" if find_spec("moveit") else "embedded",
+        },
+        ["grasp_and_drop", "GraspAndDrop"],
+    ),
     "mimicplay": ({"seed": "500"}, ["follow_prompt", "FollowPrompt"]),
 }[JOB]
 ROS2 = [sys.executable, "-c", "import sys, ros2cli.cli; sys.exit(ros2cli.cli.main())"]
@@ -31,6 +40,8 @@ class TestRunning(unittest.TestCase):
         proc_info.assertWaitForStartup("simulator", timeout=60)
         environment = next(iter(proc_info.processes())).process_details["env"]
         assert environment["ROS_DOMAIN_ID"] != os.environ.get("ROS_DOMAIN_ID")
+        [commander] = [p for p in proc_info.processes() if p.name.startswith("arm_commander")]
+        os.kill(commander.process_details["pid"], signal.SIGKILL)  # The launch must replace it.
         goal = [f"/pickplay/{GOAL[0]}", f"robot_interfaces/action/{GOAL[1]}", "{}"]
         command, deadline = [*ROS2, "action", "send_goal", *goal], time.monotonic() + 120
         while True:  # The other nodes may still be starting.
@@ -43,4 +54,5 @@ class TestRunning(unittest.TestCase):
 @launch_testing.post_shutdown_test()
 class TestAfterwards(unittest.TestCase):
     def test_every_node_ended_cleanly(self, proc_info):
-        launch_testing.asserts.assertExitCodes(proc_info)
+        codes = sorted(event.returncode for event in proc_info)
+        assert codes == [-signal.SIGKILL] + [0] * (len(codes) - 1), codes

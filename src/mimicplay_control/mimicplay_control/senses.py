@@ -17,3 +17,4 @@ class Senses(Views):
     base_from_tcp: Array
     joints: Array
     opening: float
+    joint_stamp: float = 0.0

@@ -14,6 +14,7 @@ from robot_bringup.commands import (
     hands,
     record,
     recover,
+    replay,
     train,
 )
 from robot_core.errors import PickplayError
@@ -28,6 +29,7 @@ app = Typer(
 )
 app.command()(demo.demo)
 app.command()(grasp.grasp)
+app.command()(replay.replay)
 app.command()(hands.hands)
 app.command()(record.record)
 app.command()(record.teleop)

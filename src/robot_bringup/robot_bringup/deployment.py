@@ -10,11 +10,13 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from mimicplay_control.shipped import DEFAULT_TASK, shipped_prompt
 from perception.fastsam import DEFAULT_WEIGHTS, checked_weights
 from robot_bringup import graph
+from robot_bringup.bags.writer import check_unused
 from robot_bringup.domains import PRIVATE_DOMAINS
 from robot_bringup.graph import NodeSpec, Parameter
 from robot_core.cell import DEFAULT_CELL, DESK_CELL, Cell, load_cell
 from robot_core.errors import InputError, describe
 from robot_core.hand_eye import KINECT_FRAME
+from robot_motion.planner import require_moveit
 
 HARDWARE_SPEED = 0.2
 # These stay beside the arm when the graph is split; the rest go with the cameras and the GPU.
@@ -29,10 +31,45 @@ class Deployment:
     robot_ip: str | None  # If Franka's driver is to be started here.
 
 
-class Drivers(BaseModel):
-    """The arguments of every launch. Alone, they start only what calibration needs."""
-
+class Arguments(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @classmethod
+    def parse(cls, arguments: dict[str, str]) -> Self:
+        try:
+            return cls.model_validate({name: text for name, text in arguments.items() if text})
+        except ValidationError as error:
+            raise InputError(describe(error)) from None
+
+
+class Replay(Arguments):
+    """The options of `pickplay replay`, which starts its own nodes."""
+
+    bag: Path = Field(description="A rosbag2 folder, or one .mcap or .db3 file.")
+    job: Literal["grasp", "hands", "policy"] | None = Field(
+        None, description="grasp, hands or policy. By default, what the bag allows."
+    )
+    cell: Path | None = Field(None, description="The cell file of the recording.")
+    segmenter: Literal["depth", "fastsam"] = Field("depth", description="depth or fastsam.")
+    segmenter_weights: Path | None = Field(None, description="FastSAM's .pt file.")
+    weights: Path | None = Field(None, description="The job's weights, if not the shipped.")
+    prompt: str | None = Field(None, description="For the policy, if not the bag's own.")
+    against: Path | None = Field(None, description="Weights or a report to compare with.")
+    view: bool = Field(False, description="Serve the live view, on 127.0.0.1.")
+
+    @property
+    def command(self) -> list[str]:
+        """For the Python interpreter."""
+        given = {n: _located(v) if isinstance(v, Path) else v for n, v in self if v}
+        bag = str(given.pop("bag"))
+        options = [
+            f"--{n.replace('_', '-')}" + ("" if v is True else f"={v}") for n, v in given.items()
+        ]
+        return ["-P", "-m", "robot_bringup", "replay", bag, *options]
+
+
+class Drivers(Arguments):
+    """The arguments of every live launch. Alone, they start only what calibration needs."""
 
     robot_ip: str | None = Field(
         None,
@@ -54,13 +91,8 @@ class Drivers(BaseModel):
     rviz: bool = Field(False, description="Show the cloud, grasps and planned paths.")
     seed: int = Field(0, ge=0, description="Of the simulator's scene.")
     window: bool = Field(False, description="Open the simulator's own window.")
-
-    @classmethod
-    def parse(cls, arguments: dict[str, str]) -> Self:
-        try:
-            return cls.model_validate({name: text for name, text in arguments.items() if text})
-        except ValidationError as error:
-            raise InputError(describe(error)) from None
+    view: bool = Field(False, description="Serve the live view, on 127.0.0.1.")
+    record: Path | None = Field(None, description="Write the run to this new bag.")
 
     @property
     def simulated(self) -> bool:
@@ -85,6 +117,10 @@ class Drivers(BaseModel):
             nodes.append(self._simulator(path, cell))
         if self.part != "all":
             nodes = [n for n in nodes if (n.name in _BESIDE_THE_ARM) == (self.part == "robot")]
+        if self.view:
+            nodes.insert(0, graph.view(path))
+        if self.record:
+            nodes.insert(0, graph.recorder(path, self.simulated, check_unused(self.record)))
         return Deployment(cell, nodes, self.simulated, robot_ip)
 
     def _default_cell(self) -> Path:
@@ -121,6 +157,9 @@ class Drivers(BaseModel):
 
 
 class GraspAndDrop(Drivers):
+    planner: Literal["embedded", "moveit"] | None = Field(
+        None, description="embedded or moveit. By default moveit on hardware, and else embedded."
+    )
     segmenter: Literal["depth", "fastsam"] | None = Field(
         None, description="depth or fastsam. By default fastsam on hardware, and else depth."
     )
@@ -143,9 +182,15 @@ class GraspAndDrop(Drivers):
             seeing = {"segmenter": "fastsam", "segmenter_weights": str(weights)}
         speed = self.speed or (None if self.simulated else HARDWARE_SPEED)
         capped: dict[str, Parameter] = {"max_speed": speed} if speed else {}
+        planner = self.planner or ("embedded" if self.simulated else "moveit")
+        if planner == "moveit" and self.part != "compute":
+            require_moveit()
         nodes = graph.grasp_and_drop(path, self.simulated, **_files(weights=self.weights))
         nodes = graph.adjusted(
-            nodes, perception=seeing, arm_commander=capped, motion_planner=capped
+            nodes,
+            perception=seeing,
+            arm_commander=capped,
+            motion_planner=capped | {"planner": planner},
         )
         if self.simulated:
             return nodes

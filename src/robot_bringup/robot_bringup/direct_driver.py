@@ -32,6 +32,9 @@ class DirectDriver:
     def now(self) -> float:
         return self._sim.time
 
+    def clock_jumps(self) -> int:
+        return 0
+
     def sleep(self, seconds: float) -> None:
         for _ in range(max(1, round(seconds / TICK_S))):
             self.tick()

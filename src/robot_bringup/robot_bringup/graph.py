@@ -76,6 +76,32 @@ def mimicplay(cell: Path, simulated: bool, **policy_settings: Parameter) -> list
     return [policy, arm_commander(cell, simulated)]
 
 
+def recorder(cell: Path, simulated: bool, bag: Path) -> NodeSpec:
+    settings = _timed(cell, simulated) | {"bag": str(bag)}
+    return NodeSpec("recorder", "robot_bringup.ros.recorder_node", settings)
+
+
+def view(cell: Path) -> NodeSpec:
+    return NodeSpec("view", "robot_bringup.ros.view_node", {"cell": str(cell)})
+
+
+def for_replay(job: str, cell: Path, weights: Path | None) -> list[NodeSpec]:
+    """The nodes that only sense and think, deaf to every topic."""
+    chosen = {"weights": str(weights)} if weights else {}
+    every = [
+        *grasp_and_drop(cell, False, **chosen),
+        *mimicplay(cell, False, **chosen),
+        hand_tracker(cell),
+    ]
+    wanted = {
+        "grasp": ("perception", "grasp_planner"),
+        "hands": ("hand_tracker",),
+        "policy": ("policy",),
+    }
+    nodes = [node for node in every if node.name in wanted[job]]
+    return [replace(node, parameters=node.parameters | {"live": False}) for node in nodes]
+
+
 def _timed(cell: Path, simulated: bool) -> dict[str, Parameter]:
     """Only nodes that read the clock follow it: each tick costs every listener some time."""
     return {"cell": str(cell), "use_sim_time": simulated}

@@ -99,7 +99,7 @@ class Box(_Section):
 
 
 # The colour, aligned depth and camera info topics of the makers' own drivers.
-_PRESETS = {
+PRESETS = {
     "azure_kinect": ("/rgb/image_raw", "/depth_to_rgb/image_raw", "/depth_to_rgb/camera_info"),
     "realsense": (
         "/camera/camera/color/image_raw",
@@ -123,7 +123,7 @@ class DepthCamera(_Section):
     def _with_preset(cls, given: Any) -> Any:
         if not isinstance(given, dict) or "preset" not in given:
             return given
-        topics = _PRESETS.get(str(given["preset"]), _PRESETS["azure_kinect"])
+        topics = PRESETS.get(str(given["preset"]), PRESETS["azure_kinect"])
         return dict(zip(("color_topic", "depth_topic", "info_topic"), topics, strict=True)) | given
 
 

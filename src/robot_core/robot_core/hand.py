@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 from numba import njit
 
-from robot_core.poses import Array
+from robot_core.poses import Array, transform
 
 MAX_OPENING_M = 0.08
 TCP_OFFSET_M = 0.1034  # From the hand's own frame, along z.
@@ -111,3 +111,15 @@ def fit_openings(poses: Array, points: Array, wanted: Array) -> tuple[Array, Arr
         openings[g], finger_room[g] = OPENINGS_M[best], fingers[best]
         body_room[g], enclosed[g] = body, between[best]
     return openings, finger_room, body_room, enclosed
+
+
+# Pairs of points: the stem, the palm and two fingers, with y as a share of the width.
+_HAND_LINES = np.array([
+    [0, 0, -0.09], [0, 0, -0.045], [0, -0.5, -0.045], [0, 0.5, -0.045],
+    [0, -0.5, -0.045], [0, -0.5, 0], [0, 0.5, -0.045], [0, 0.5, 0],
+])  # fmt: skip
+
+
+def outline(pose: Array, width: float) -> Array:
+    """The ends of the lines that draw a grasp."""
+    return transform(pose, _HAND_LINES * [1, width, 1])

@@ -50,6 +50,10 @@ class Robot:
     def controller(self) -> str:
         return f"{self.prefix}_arm_controller"
 
+    @property
+    def command_topic(self) -> str:
+        return f"/{self.controller}/joint_trajectory"
+
 
 FR3 = Robot(
     prefix="fr3",

@@ -23,6 +23,7 @@ class TableScene:
     labels: Array  # (N,) int32: an object's id from 1, or OBSTACLE
     viewpoint: Array  # The camera's position.
     remark: str = ""  # Why something in view is not among the objects.
+    time: float = 0.0  # The image's.
 
     @property
     def object_ids(self) -> list[int]:

@@ -123,7 +123,7 @@ class ArmCommander:
     def _exclusive(self) -> Iterator[None]:
         if not self._busy.acquire(blocking=False):
             raise RobotError(Code.BUSY, "the arm is carrying out another command")
-        self._watch.stopped.clear()
+        self._watch.reset()
         try:
             yield
         finally:

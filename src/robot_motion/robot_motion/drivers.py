@@ -10,7 +10,13 @@ ANY_WIDTH_M = 0.16
 
 
 class ArmDriver(Protocol):
-    def now(self) -> float: ...
+    def now(self) -> float:
+        """Never goes back. Every other time here is by this clock."""
+        ...
+
+    def clock_jumps(self) -> int:
+        """How often the robot's own clock has been set back."""
+        ...
 
     def sleep(self, seconds: float) -> None: ...
 

@@ -17,6 +17,12 @@ class ArmWatch:
     def __init__(self, driver: ArmDriver) -> None:
         self._driver = driver
         self.stopped = threading.Event()
+        self._clock_jumps = 0
+
+    def reset(self) -> None:
+        """What happened before a command does not end it."""
+        self.stopped.clear()
+        self._clock_jumps = self._driver.clock_jumps()
 
     def sample(self) -> JointSample:
         sample = self._driver.latest()
@@ -45,6 +51,8 @@ class ArmWatch:
         """The arm's state in mid-motion, unless that motion must end."""
         if self.stopped.is_set():
             raise RobotError(Code.STOPPED, "the arm was told to stop")
+        if self._driver.clock_jumps() != self._clock_jumps:
+            raise RobotError(Code.JOINT_STATES_STALE, "the clock jumped back")
         sample = self.sample()
         if (off := gap(sample, commanded(sample.time))) > MAX_TRACKING_ERROR_RAD:
             why = f"the arm is {off:.2f} rad from its command"

@@ -45,7 +45,7 @@ class TrajectoryController:
         self._joints = joints
         self.desired = np.array([positions, np.zeros(len(joints))])  # Positions, velocities.
         self._command: Command | None = None
-        self.active = True
+        self.active, self._updated_at = True, 0.0
 
     def deactivate(self, positions: Array) -> None:
         """The arm's own control then holds it where it is."""
@@ -94,9 +94,11 @@ class TrajectoryController:
             self._hold(positions)
 
     def update(self, now: float, positions: Array, velocities: Array) -> None:
-        command = self._command
+        command, back_s, self._updated_at = self._command, self._updated_at - now, now
         if command is None:
             return
+        if back_s > 0:  # The real one counts its own cycles, so it carries on.
+            self._times = [time - back_s for time in self._times]
         overtime = now - self._times[-1]
         self.desired = self._sample(now)
         errors = abs(self.desired - [positions, velocities])

@@ -1,19 +1,26 @@
 """The task's calls to the other nodes."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
 from rclpy.node import Node
 from robot_interfaces.action import MoveArm, MoveHand
-from robot_interfaces.srv import GetArmState, Observe, PlanGrasps, PlanMotion
+from robot_interfaces.srv import ClaimArm, GetArmState, Observe, PlanGrasps, PlanMotion
 
+from robot_core.errors import Code, suppress_code
 from robot_core.motion import ArmState, Motion, Observation, PickPlan, Surroundings
 from robot_core.poses import Array
 from robot_core.ros import geometry, messages, names
 from robot_core.ros.clients import ActionCaller, ServiceCaller, raise_for
+from robot_core.ros.heartbeats import IN_MOTION_S, Heartbeats
 from robot_core.scene import Cause, Grasp, GraspPlan, TableScene, Target
+
+# Of silence. MoveIt keeps its node from beating for as long as it searches.
+_COMMANDER_PATIENCE_S, _THINKING_S = 2.0, 10.0
 
 
 class GraphServices:
@@ -26,6 +33,29 @@ class GraphServices:
         self._arm_state = ServiceCaller(node, GetArmState, names.ARM_STATE)
         self._move_arm = ActionCaller(node, MoveArm, names.MOVE_ARM)
         self._move_hand = ActionCaller(node, MoveHand, names.MOVE_HAND)
+        self._claim = ServiceCaller(node, ClaimArm, names.CLAIM_ARM)
+        served_by: dict[str, list[ServiceCaller | ActionCaller]] = {
+            names.PERCEPTION: [self._observe],
+            names.GRASP_PLANNER: [self._plan_grasps],
+            names.MOTION_PLANNER: [self._plan_motion],
+            names.COMMANDER: [self._arm_state, self._move_arm, self._move_hand, self._claim],
+        }
+        self._roles, self._heartbeats = list(served_by), Heartbeats(node, names.TASK, *served_by)
+        for role, callers in served_by.items():
+            patience_s = _COMMANDER_PATIENCE_S if role == names.COMMANDER else _THINKING_S
+            for caller in callers:
+                caller.watch_server = partial(self._heartbeats.watch, patience_s, role)
+
+    @contextmanager
+    def arm_claimed(self) -> Iterator[None]:
+        try:
+            self._call(self._claim, ClaimArm.Request(holder=names.TASK))
+            yield
+        finally:
+            # A commander that has died forgets its claims.
+            with suppress_code(Code.NODE_UNAVAILABLE):
+                if self._claim.is_ready():
+                    self._claim(ClaimArm.Request(holder=names.TASK, release=True))
 
     def observe(self, target: Target | None) -> Observation:
         reply = self._call(self._observe, Observe.Request(target=messages.to_target(target)))
@@ -59,7 +89,9 @@ class GraphServices:
         return ArmState(np.array(reply.positions), reply.opening, reply.holding)
 
     def move(self, motion: Motion) -> None:
-        self._call(self._move_arm, MoveArm.Goal(motion=messages.to_motion(motion, self._joints)))
+        goal = MoveArm.Goal(motion=messages.to_motion(motion, self._joints))
+        thinkers = (role for role in self._roles if role != names.COMMANDER)
+        self._call(self._move_arm, goal, self._heartbeats.watch(IN_MOTION_S, *thinkers))
 
     def open_hand(self, opening_m: float) -> None:
         self._call(self._move_hand, MoveHand.Goal(opening=opening_m))
@@ -77,10 +109,19 @@ class GraphServices:
         reply = self._call(self._plan_motion, request)
         return reply, [messages.from_motion(motion, self._joints) for motion in reply.motions]
 
-    def _call(self, caller: ServiceCaller | ActionCaller, request: Any) -> Any:
-        self.interrupt()
-        reply = caller(request, self.interrupt)
+    def _call(
+        self,
+        caller: ServiceCaller | ActionCaller,
+        request: Any,
+        check: Callable[[], None] = lambda: None,
+    ) -> Any:
+        def interrupt() -> None:
+            self.interrupt()
+            check()
+
+        interrupt()
+        reply = caller(request, interrupt)
         if reply.status.code:
-            self.interrupt()  # Our own reason for a cancellation says more than its echo.
+            interrupt()  # Our own reason for a cancellation says more than its echo.
         raise_for(reply.status)
         return reply

@@ -3,12 +3,14 @@
 from pathlib import Path
 
 import torch
+from robot_interfaces.msg import PlannedGrasps
 from robot_interfaces.srv import PlanGrasps
 from visualization_msgs.msg import Marker
 
 from gdn_grasping.planner import GraspPlanner, Settings
 from gdn_grasping.weights import SHIPPED_WEIGHTS, Weights
 from robot_core.ros import displays, geometry, messages, names
+from robot_core.ros.heartbeats import Heartbeats
 from robot_core.ros.node import PickplayNode, run_node
 
 
@@ -21,7 +23,10 @@ class GraspNode(PickplayNode):
         values = {name: self.setting(name, value) for name, value in Settings().as_plain().items()}
         self._planner = GraspPlanner(weights, Settings.from_plain(values))
         self._planner.warm_up()
-        self._hands = displays.Display(self, Marker, names.GRASPS, self.load_cell().arm.base_frame)
+        self._base_frame = self.load_cell().arm.base_frame
+        self._hands = displays.Display(self, Marker, names.GRASPS, self._base_frame)
+        self._answers = self.create_publisher(PlannedGrasps, names.PLANNED_GRASPS, 5)
+        Heartbeats(self, names.GRASP_PLANNER)
         self.serve(PlanGrasps, names.PLAN_GRASPS, self._plan)
 
     def _plan(self, request: PlanGrasps.Request, response: PlanGrasps.Response) -> None:
@@ -32,6 +37,9 @@ class GraspNode(PickplayNode):
         response.causes = [str(cause) for cause in plan.rejected]
         response.counts = list(plan.rejected.values())
         self._hands.show(displays.to_hands, plan.grasps)
+        answer = PlannedGrasps(seed=request.seed, failed=request.failed, grasps=response.grasps)
+        answer.header.stamp, answer.header.frame_id = request.scene.header.stamp, self._base_frame
+        self._answers.publish(answer)
 
 
 if __name__ == "__main__":

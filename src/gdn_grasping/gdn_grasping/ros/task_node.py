@@ -43,7 +43,8 @@ class TaskNode(PickplayNode):
         try:
             self._stopped.clear()
             self._services_used.interrupt = interrupt
-            self._task.run(wanted, progress, report)
+            with self._services_used.arm_claimed():
+                self._task.run(wanted, progress, report)
         finally:
             result.dropped, result.attempts = progress.dropped, progress.attempts
             result.failures = progress.failures

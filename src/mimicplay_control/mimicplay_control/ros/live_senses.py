@@ -3,11 +3,14 @@
 import time
 from collections.abc import Callable, Collection, Iterator
 
+from mimicplay_control.image_faults import ImageFaults
 from mimicplay_control.senses import Senses, Views
 from perception.ros.image_stream import ImageStream
 from robot_core.cell import Cell
 from robot_core.episodes import RATE_HZ
 from robot_core.errors import Code, RobotError
+from robot_core.motion import JointSample
+from robot_core.poses import Array
 from robot_core.robot_model import Kinematics
 from robot_core.ros import names
 from robot_core.ros.joint_feed import JointFeed
@@ -15,7 +18,7 @@ from robot_core.ros.node import PickplayNode
 
 MAX_IMAGE_AGE_S, MAX_JOINT_AGE_S = 0.3, 0.2
 _FIRST_READING_S = 20.0
-STALE = Code.CAMERA_TIMEOUT, Code.JOINT_STATES_STALE
+STALE = Code.CAMERA_TIMEOUT, Code.BAD_FRAME, Code.JOINT_STATES_STALE
 
 
 def simulator_drives(node: PickplayNode) -> bool:
@@ -24,31 +27,39 @@ def simulator_drives(node: PickplayNode) -> bool:
     return {source.node_name for source in sources} == {names.SIMULATOR}
 
 
+def fresh_views(now: float, newest: dict[str, tuple[str, tuple[float, Array] | None]]) -> Views:
+    """For each view: what to call it, and its newest stamp and image."""
+    images, stamps = {}, {}
+    for view, (source, latest) in newest.items():
+        if latest is None or not abs(now - latest[0]) <= MAX_IMAGE_AGE_S:
+            why = f"no image on {source} is newer than {MAX_IMAGE_AGE_S} s"
+            raise RobotError(Code.CAMERA_TIMEOUT, why)
+        stamps[view], images[view] = latest
+    return Views(now, images, stamps)
+
+
+def fresh_senses(views: Views, sample: JointSample | None, kinematics: Kinematics) -> Senses:
+    if sample is None or not abs(views.time - sample.time) <= MAX_JOINT_AGE_S:
+        why = f"nothing on {names.JOINT_STATES} is newer than {MAX_JOINT_AGE_S} s"
+        raise RobotError(Code.JOINT_STATES_STALE, why)
+    arm = kinematics.tcp_pose(sample.positions), sample.positions, sample.opening, sample.time
+    return Senses(views.time, views.images, views.stamps, *arm)
+
+
 class LiveSenses:
     def __init__(self, node: PickplayNode, cell: Cell, views: Collection[str]) -> None:
         self._node, self._kinematics = node, Kinematics(cell)
-        self._joints = JointFeed(node, cell.arm)
+        self._joints, self._faults = JointFeed(node, cell.arm), ImageFaults()
         self._streams = {view: ImageStream(node, cell.cameras.color_topics[view]) for view in views}
 
     def views(self) -> Views:
-        now, images, stamps = self._node.now(), {}, {}
-        for view, stream in self._streams.items():
-            latest = stream.latest
-            if latest is None or not abs(now - latest[0]) <= MAX_IMAGE_AGE_S:
-                why = f"no image on {stream.topic} is newer than {MAX_IMAGE_AGE_S} s"
-                raise RobotError(Code.CAMERA_TIMEOUT, why)
-            stamps[view], images[view] = latest
-        return Views(now, images, stamps)
+        newest = {view: (stream.topic, stream.latest) for view, stream in self._streams.items()}
+        return fresh_views(self._node.now(), newest)
 
     def senses(self) -> Senses:
-        views, sample = self.views(), self._joints.latest
-        if sample is None or not abs(views.time - sample.time) <= MAX_JOINT_AGE_S:
-            why = f"nothing on {names.JOINT_STATES} is newer than {MAX_JOINT_AGE_S} s"
-            raise RobotError(Code.JOINT_STATES_STALE, why)
-        pose = self._kinematics.tcp_pose(sample.positions)
-        return Senses(
-            views.time, views.images, views.stamps, pose, sample.positions, sample.opening
-        )
+        senses = fresh_senses(self.views(), self._joints.latest, self._kinematics)
+        self._faults.check(senses)
+        return senses
 
     def first[T](self, reading: Callable[[], T], interrupt: Callable[[], None]) -> T:
         """Wait for the topics to start."""

@@ -10,7 +10,8 @@ import torch
 from nav_msgs.msg import Path as PathMessage
 from rclpy.action.server import ServerGoalHandle
 from robot_interfaces.action import FollowPrompt
-from robot_interfaces.msg import ServoTarget
+from robot_interfaces.msg import PolicyStep, ServoTarget
+from robot_interfaces.srv import StepPolicy
 from std_msgs.msg import Empty
 
 from mimicplay_control.checkpoint import Checkpoint
@@ -19,11 +20,12 @@ from mimicplay_control.pacing import Pacing
 from mimicplay_control.prompt import load_prompt
 from mimicplay_control.ros.live_senses import LiveSenses, simulator_drives
 from mimicplay_control.ros.servo_link import ServoLink
-from mimicplay_control.shipped import SHIPPED_WEIGHTS
+from mimicplay_control.ros.steps import OfflinePolicy, to_step
+from mimicplay_control.shipped import SHIPPED_WEIGHTS, name_of, prompt_named
 from robot_core.compute import best_device
 from robot_core.episodes import RATE_HZ
 from robot_core.errors import Code, InputError, RobotError
-from robot_core.ros import displays, messages, names
+from robot_core.ros import displays, names
 from robot_core.ros.node import PickplayNode, run_node
 from robot_core.setup import Setup
 
@@ -42,15 +44,30 @@ class PolicyNode(PickplayNode):
         with_wrist = bool(policy and policy.size.wrist)
         if with_wrist and not self._cell.cameras.wrist:
             raise InputError("these weights need a wrist camera, and the cell file has none")
-        self._live = LiveSenses(self, self._cell, ["left", "right"] + ["wrist"] * with_wrist)
-        self._link = ServoLink(self, self._cell.arm)
+        views = ["left", "right"] + ["wrist"] * with_wrist
+        self._offline = OfflinePolicy(self._checkpoint, self._cell, views)
         self._paths = displays.Display(
             self, PathMessage, names.PLANNED_PATH, self._cell.arm.base_frame
+        )
+        self._steps = self.create_publisher(PolicyStep, names.POLICY_STEP, 20)
+        self.serve(StepPolicy, names.STEP_POLICY, self._step_on_given)
+        self._is_live = self.setting("live", True)
+        if not self._is_live:
+            return
+        self._live, self._link = (
+            LiveSenses(self, self._cell, views),
+            ServoLink(self, self._cell.arm, names.POLICY),
         )
         self._intents = self.create_publisher(ServoTarget, names.POLICY_TARGET, 1)
         self._busy, self._stopped = threading.Lock(), threading.Event()
         self.create_subscription(Empty, names.STOPPED, lambda _: self._stopped.set(), 1)
         self.serve_action(FollowPrompt, names.FOLLOW_PROMPT, self._serve)
+
+    def _step_on_given(self, request: StepPolicy.Request, response: StepPolicy.Response) -> None:
+        planned_path = self._offline.step(request, response)
+        if not self._is_live:  # Or a bag would hold it as a step of the arm's.
+            self._steps.publish(response.step)
+            self._paths.show(displays.to_path, planned_path)
 
     def _serve(self, goal: ServerGoalHandle, result: FollowPrompt.Result) -> None:
         if not self._busy.acquire(blocking=False):
@@ -68,14 +85,15 @@ class PolicyNode(PickplayNode):
                 raise RobotError(Code.STOPPED, "the arm was told to stop")
 
         request, checkpoint = goal.request, self._checkpoint
-        if not (source := request.prompt or self._default_prompt):
+        if not (request.prompt or self._default_prompt):
             raise InputError("the goal names no prompt, and the node has no default")
+        source = prompt_named(request.prompt or self._default_prompt)
         self._live.first(self._live.senses, interrupt)
         if not request.shadow:
             # Simulated time alone proves nothing: a bag's clock can play beside a real arm.
             simulated = self.get_parameter("use_sim_time").value and simulator_drives(self)
             checkpoint.check_setup(Setup.of(self._cell, simulated))
-        prompt = load_prompt(Path(source), checkpoint.planner, self._cell.stereo)
+        prompt = load_prompt(source, checkpoint.planner, self._cell.stereo)
         follower, pacing = Follower(checkpoint, prompt, request.by_clock), Pacing()
         senses = self._live.first(self._live.senses, interrupt)
         Follower(checkpoint, prompt).step(senses)  # The first step of a network is slow.
@@ -85,11 +103,12 @@ class PolicyNode(PickplayNode):
                 checkpoint.check_start(senses.base_from_tcp, senses.opening)
                 interrupt()
                 stack.enter_context(self._link.engaged())
-            self._follow(goal, follower, pacing, interrupt)
+            self._follow(goal, name_of(source), follower, pacing, interrupt)
 
     def _follow(
         self,
         goal: ServerGoalHandle,
+        prompt: str,
         follower: Follower,
         pacing: Pacing,
         interrupt: Callable[[], None],
@@ -98,7 +117,7 @@ class PolicyNode(PickplayNode):
         for tick, _ in enumerate(self._live.ticks()):
             interrupt()
             try:
-                senses, stale_steps = self._live.senses(), 0
+                senses = self._live.senses()
             except RobotError:
                 follower.forget()
                 if (stale_steps := stale_steps + 1) > _PATIENCE_S * RATE_HZ:
@@ -109,10 +128,12 @@ class PolicyNode(PickplayNode):
                     return
                 if not goal.request.shadow:
                     self._link.send(target)
+                step = to_step(follower, senses, target, self._cell.arm.base_frame)
+                step.prompt, step.by_clock = prompt, goal.request.by_clock
+                step.number, step.after_pause, stale_steps = pacing.steps, stale_steps > 0, 0
                 pacing.note(time.monotonic(), self.now() - min(senses.stamps.values()))
-                self._intents.publish(
-                    messages.to_servo_target(target, "", self._cell.arm.base_frame)
-                )
+                self._steps.publish(step)
+                self._intents.publish(step.target)
                 self._paths.show(displays.to_path, follower.planned_path)
             if tick % _FEEDBACK_EVERY == 0:
                 feedback = FollowPrompt.Feedback(progress=follower.progress.share)

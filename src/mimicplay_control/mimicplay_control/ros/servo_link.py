@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from robot_interfaces import msg
@@ -15,13 +16,18 @@ from robot_core.motion import ServoTarget
 from robot_core.robot import Robot
 from robot_core.ros import messages, names
 from robot_core.ros.clients import ActionCaller, raise_for
+from robot_core.ros.heartbeats import Heartbeats
 from robot_core.ros.node import PickplayNode
+
+_PATIENCE_S = 2.0
 
 
 class ServoLink:
-    def __init__(self, node: PickplayNode, arm: Robot) -> None:
+    def __init__(self, node: PickplayNode, arm: Robot, role: str = "teleoperation") -> None:
         self._base_frame, self._name = arm.base_frame, node.get_name()
         self._servo = ActionCaller(node, Servo, names.SERVO, timeout_s=float("inf"))
+        heartbeats = Heartbeats(node, role, names.COMMANDER)
+        self._servo.watch_server = partial(heartbeats.watch, _PATIENCE_S, names.COMMANDER)
         self._targets = node.create_publisher(msg.ServoTarget, names.SERVO_TARGET, 1)
         self._goal: Future[Any] | None = None
         self._source = self.state = ""

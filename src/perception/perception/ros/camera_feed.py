@@ -14,15 +14,15 @@ from perception.ros.image_stream import image_qos
 from robot_core.cell import DepthCamera
 from robot_core.errors import Code, InputError, PerceptionError, RobotError
 from robot_core.frames import Frame, depth_in_metres
+from robot_core.poses import Array
 from robot_core.ros import geometry
 from robot_core.ros.node import PickplayNode
 from robot_core.ros.transforms import StaticTransforms
 
 TIMEOUT_S = 3.0  # By the node's clock,
 _WALL_TIMEOUT_S = 30.0  # or by the wall's if that has stopped.
-_PAIRING_S = 0.02  # Under a frame's time at 30 Hz.
+PAIRING_S = 0.02  # Under a frame's time at 30 Hz.
 _COLOR_PATIENCE_S = 0.5
-_DEPTH_UNITS_M = {"16UC1": 0.001, "mono16": 0.001, "32FC1": 1.0}
 
 
 class CameraFeed:
@@ -90,7 +90,7 @@ class CameraFeed:
             if fresh and self._info is not None:
                 for depth in reversed(fresh):
                     for color in list(self._colors):
-                        if abs(_stamp(color) - _stamp(depth)) < _PAIRING_S:
+                        if abs(_stamp(color) - _stamp(depth)) < PAIRING_S:
                             return depth, color
                 # Depth alone is enough to grasp by.
                 if not self._camera.color_topic or waited > _COLOR_PATIENCE_S:
@@ -101,15 +101,20 @@ class CameraFeed:
         raise RobotError(Code.CAMERA_TIMEOUT, f"nothing new came on {silent} for {TIMEOUT_S:g} s")
 
     def _decode(self, depth: Image, color: Image | None) -> Frame:
-        if depth.encoding not in _DEPTH_UNITS_M:
-            raise InputError(f"depth must be 16UC1 or 32FC1, not {depth.encoding!r}")
         self.frame_id, base = depth.header.frame_id, self._base_frame
-        return Frame(
-            depth_in_metres(geometry.from_image(depth), _DEPTH_UNITS_M[depth.encoding]),
-            geometry.from_camera_info(self._info),
-            None if color is None else geometry.rgb_of(color),
-            self._transforms.lookup(base, self.frame_id) if base else None,
-        )
+        pose = self._transforms.lookup(base, self.frame_id) if base else None
+        return to_frame(depth, self._info, color, pose)
+
+
+def to_frame(depth: Image, info: CameraInfo, color: Image | None, pose: Array | None) -> Frame:
+    if depth.encoding not in geometry.DEPTH_UNITS_M:
+        raise InputError(f"depth must be 16UC1 or 32FC1, not {depth.encoding!r}")
+    return Frame(
+        depth_in_metres(geometry.from_image(depth), geometry.DEPTH_UNITS_M[depth.encoding]),
+        geometry.from_camera_info(info),
+        None if color is None else geometry.rgb_of(color),
+        pose,
+    )
 
 
 def _stamp(message: Any) -> float:

@@ -7,11 +7,12 @@ from typing import Any, get_args
 
 import cv2
 from robot_interfaces.msg import HandState
+from robot_interfaces.srv import TrackHand
 
 from perception.hands.identity import Side
 from perception.hands.networks import Model
 from perception.hands.tracker import MAX_LAG_S, VIEWS, StereoHandTracker, View
-from perception.ros.image_stream import ImageStream
+from perception.ros.image_stream import ImageStream, stamped_rgb
 from robot_core.errors import InputError
 from robot_core.hand_track import HandSample
 from robot_core.poses import Array
@@ -42,9 +43,13 @@ class HandNode(PickplayNode):
         self._stamps: dict[View, float] = {}
         self._arrived = threading.Event()
         self._publisher = self.create_publisher(HandState, names.HAND, 30)
-        for view in VIEWS:
-            ImageStream(self, self._topics[view], partial(self._receive, view))
-        self.create_timer(_COMPLAIN_S, self._name_silent_topics)
+        self._offline: StereoHandTracker | None = None
+        self.serve(TrackHand, names.TRACK_HAND, self._track_given)
+        self._is_live = self.setting("live", True)
+        if self._is_live:
+            for view in VIEWS:
+                ImageStream(self, self._topics[view], partial(self._receive, view))
+            self.create_timer(_COMPLAIN_S, self._name_silent_topics)
 
     def work(self) -> None:
         while not self.stopping.is_set():
@@ -86,6 +91,19 @@ class HandNode(PickplayNode):
                 self._publisher.publish(self._message(sample))
         except InputError as error:
             self._complain(f"{self._topics[view]}: {error}")
+
+    def _track_given(self, request: TrackHand.Request, response: TrackHand.Response) -> None:
+        if not set(request.views) <= set(VIEWS) or len(request.views) != len(request.images):
+            raise InputError("each image needs a view, left or right")
+        self._offline = tracker = self._offline or self._new_tracker()
+        samples = []
+        for view, image in zip(request.views, request.images, strict=True):
+            samples += tracker.add(view, *stamped_rgb(image))
+        if not request.images:
+            samples, self._offline = tracker.finish(), None
+        response.states = [self._message(sample) for sample in samples]
+        for state in [] if self._is_live else response.states:  # For the view.
+            self._publisher.publish(state)
 
     def _name_silent_topics(self) -> None:
         if silent := [self._topics[view] for view in VIEWS if not self._due[view]]:

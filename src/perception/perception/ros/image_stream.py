@@ -13,16 +13,22 @@ from robot_core.ros import geometry
 _LOOK_AGAIN_S = 0.1
 
 
-def image_qos(node: Node, topic: str) -> QoSProfile | None:
+def image_qos(node: Node, topic: str, depth: int = 2) -> QoSProfile | None:
     """Reliable where the publishers allow it, as best effort loses most large images."""
     offers = {info.qos_profile.reliability for info in node.get_publishers_info_by_topic(topic)}
     if not offers:
         return None
     reliable = offers == {ReliabilityPolicy.RELIABLE}
     return QoSProfile(
-        depth=2,
+        depth=depth,
         reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
     )
+
+
+def stamped_rgb(message: Image) -> tuple[float, Array]:
+    if not message.encoding.endswith("8"):
+        raise InputError(f"{message.encoding!r} is not an 8-bit colour or grey encoding")
+    return geometry.seconds(message.header.stamp), geometry.rgb_of(message)
 
 
 class ImageStream:
@@ -42,9 +48,7 @@ class ImageStream:
 
     def _receive(self, message: Image) -> None:
         try:
-            if not message.encoding.endswith("8"):
-                raise InputError(f"{message.encoding!r} is not an 8-bit colour or grey encoding")
-            self.latest = geometry.seconds(message.header.stamp), geometry.rgb_of(message)
+            self.latest = stamped_rgb(message)
         except InputError as error:
             self._node.get_logger().error(f"{self.topic}: {error}", throttle_duration_sec=5)
             return

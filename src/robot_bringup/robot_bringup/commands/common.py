@@ -28,6 +28,7 @@ Folder = Annotated[Path, Argument(help="The data set's folder.")]
 HandMesh = Annotated[
     Path | None, Option(help="For the simulated person: a rigged glTF hand, or its folder.")
 ]
+View = Annotated[bool, Option("--view", help="Serve the live view, on 127.0.0.1.")]
 Headless = Annotated[bool, Option("--headless", help="Open no window.")]
 Guidance = Annotated[bool, Option(help="Steer samples away from collisions.")]
 

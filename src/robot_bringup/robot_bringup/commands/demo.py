@@ -24,6 +24,8 @@ def demo(
     prompt: Annotated[Path | None, Option(help="mimic: another video or recording.")] = None,
     by_clock: common.ByClock = False,
     video: Annotated[Path | None, Option(help="Write the run to this MP4 file.")] = None,
+    record: Annotated[Path | None, Option(help="Write the run to this new bag.")] = None,
+    view: common.View = False,
     headless: common.Headless = False,
     speed: Annotated[float, Option(min=0.05, max=3, help="At most this times real time.")] = 1.0,
     weights: common.WeightsFile = None,
@@ -31,6 +33,7 @@ def demo(
     as_json: common.Json = False,
 ) -> None:
     """Watch a simulated Franka clear its table, or copy a video, through the whole ROS graph."""
+    from robot_bringup.bags.writer import check_unused
     from robot_core.cell import DEFAULT_CELL, DESK_CELL, load_cell
 
     if job == "grasp" and (task or prompt or by_clock):
@@ -39,18 +42,20 @@ def demo(
     loaded = load_cell(cell)  # One clear error here, and not one from each node.
     _ = (loaded.box, loaded.cameras.depth) if job == "grasp" else loaded.stereo
     window = common.has_window(headless)
-    if not (window or headless or video):
-        say("There is no display to open a window on; --video FILE records the run.")
+    if not (window or headless or video or view):
+        say("There is no display to open a window on; try --view, or --video FILE.")
     scene: dict[str, Any] = {"seed": seed, "window": window, "real_time_factor": speed}
     scene["video"] = str(video or "")
     chosen = {"weights": os.fspath(weights)} if weights else {}
+    extras = [graph.recorder(cell, True, check_unused(record))] if record else []
+    extras += [graph.view(cell)] * view
     if job == "grasp":
         scene |= {"objects": objects, "layout": layout, "meshes": str(meshes or "")}
         nodes = [*graph.grasp_and_drop(cell, True, **chosen), graph.simulator(cell, **scene)]
-        _grasp(nodes, as_json)
+        _grasp([*extras, *nodes], as_json)
     else:
         nodes = [*graph.mimicplay(cell, True, **chosen), graph.desk_simulator(cell, **scene)]
-        _mimic(nodes, task, prompt, by_clock, as_json)
+        _mimic([*extras, *nodes], task, prompt, by_clock, as_json)
 
 
 def _grasp(nodes: list[graph.NodeSpec], as_json: bool) -> None:

@@ -21,41 +21,50 @@ from launch.actions import (
 from launch.event_handlers import OnShutdown
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
-from ruamel.yaml import YAML
+from pydantic.fields import FieldInfo
 
-from robot_bringup.deployment import Deployment, Drivers
+from robot_bringup.deployment import Deployment, Drivers, Replay
 from robot_bringup.domains import private_environment
+from robot_bringup.graph import NodeSpec
+from robot_core.errors import PickplayError
 from robot_core.process import tune_process
 from robot_core.robot_model import robot_urdf
+from robot_core.ros.parameter_file import write_parameters
 from robot_motion.controller_settings import controller_settings
 
 _RVIZ_CONFIG = Path(__file__).parents[1] / "config" / "pickplay.rviz"
-_TIME_TO_BRAKE_S = "10"
+_TIME_TO_BRAKE_S, _RESTARTS = "10", 5
+# Their state is lost with them, and franka_setup would switch a halted controller on.
+_ONLY_ONCE = "simulator", "recorder", "franka_setup"
 
 
-def describe(kind: type[Drivers]) -> LaunchDescription:
+def describe(kind: type[Drivers | Replay]) -> LaunchDescription:
     arguments = [
-        DeclareLaunchArgument(
-            name, default_value=_text(field.default), description=field.description
-        )
+        DeclareLaunchArgument(name, default_value=_default(field), description=field.description)
         for name, field in kind.model_fields.items()
     ]
 
     def start(context: LaunchContext) -> list[Any]:
         options = kind.parse({n: context.launch_configurations[n] for n in kind.model_fields})
+        if isinstance(options, Replay):
+            command = [sys.executable, *options.command]
+            return [ExecuteProcess(cmd=command, name="replay", output="screen", on_exit=_pass_on)]
         return _actions(options.deploy(), options.rviz)
 
     return LaunchDescription([*arguments, OpaqueFunction(function=start)])
 
 
-def _text(default: object) -> str:
-    return (
-        ""
-        if default is None
-        else str(default).lower()
-        if isinstance(default, bool)
-        else str(default)
-    )
+def _default(field: FieldInfo) -> str | None:
+    if field.is_required():
+        return None
+    text = "" if field.default is None else str(field.default)
+    return text.lower() if isinstance(field.default, bool) else text
+
+
+def _pass_on(event: Any, context: LaunchContext) -> None:
+    """Only an exception makes `ros2 launch` itself exit with a failure."""
+    if event.returncode and not context.is_shutdown:
+        raise PickplayError(f"the replay ended with status {event.returncode}")
 
 
 def _actions(deployment: Deployment, rviz: bool) -> list[Any]:
@@ -73,30 +82,33 @@ def _actions(deployment: Deployment, rviz: bool) -> list[Any]:
         actions += _franka(deployment, Path(held.enter_context(tempfile.TemporaryDirectory())))
     if rviz:
         actions += _rviz(deployment, environment)
-    for node in deployment.nodes:
-        actions.append(
-            ExecuteProcess(
-                cmd=[sys.executable, *node.arguments],
-                name=node.name,
-                env=environment,
-                output="screen",
-                sigterm_timeout=_TIME_TO_BRAKE_S,
-                on_exit=_end_all,
-            )
-        )
-    return actions
+    return actions + [_process(node, environment, _RESTARTS) for node in deployment.nodes]
 
 
-def _end_all(event: Any, context: LaunchContext) -> Shutdown | None:
-    return None if context.is_shutdown else Shutdown(reason=f"{event.process_name} has ended")
+def _process(node: NodeSpec, environment: dict[str, str] | None, restarts: int) -> ExecuteProcess:
+    """A node that is killed or crashes starts again. One that ends by itself ends the launch."""
+
+    def on_exit(event: Any, context: LaunchContext) -> Any:
+        if context.is_shutdown:
+            return None
+        if event.returncode < 0 and restarts and node.name not in _ONLY_ONCE:
+            return _process(node, environment, restarts - 1)
+        return Shutdown(reason=f"{node.name} has ended")
+
+    return ExecuteProcess(
+        cmd=[sys.executable, *node.arguments],
+        name=node.name,
+        env=environment,
+        output="screen",
+        sigterm_timeout=_TIME_TO_BRAKE_S,
+        on_exit=on_exit,
+    )
 
 
 def _franka(deployment: Deployment, folder: Path) -> list[Any]:
     """The arm's controller is only loaded. franka_setup starts it, once the reflex is set."""
     arm, settings = deployment.cell.arm, folder / "controllers.yaml"
-    writer = YAML(typ="safe", pure=True)
-    writer.representer.ignore_aliases = lambda _: True  # ROS cannot read them.
-    writer.dump(controller_settings(arm), settings)
+    write_parameters(controller_settings(arm), settings)
     arguments = {
         "robot_type": arm.prefix,
         "robot_ip": deployment.robot_ip,
@@ -128,7 +140,7 @@ def _rviz(deployment: Deployment, environment: dict[str, str] | None) -> list[An
         )
     ]
     if deployment.simulated:  # Franka's driver brings its own.
-        urdf = robot_urdf(deployment.cell).replace('filename="/', 'filename="file:///')
+        urdf = robot_urdf(deployment.cell, as_uris=True)
         publisher = "robot_state_publisher"
         model = clock | {"robot_description": ParameterValue(urdf, value_type=str)}
         nodes.append(

@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +17,11 @@ from std_srvs.srv import Trigger
 from robot_core.errors import Code, RobotError
 from robot_core.ros import names
 from robot_core.ros.clients import ActionCaller, ServiceCaller
+from robot_core.ros.heartbeats import Heartbeats
 from robot_core.ros.node import PickplayNode, Spinner
 from robot_sim.ros import REPORT
 
-_START_UP_S = 300.0
+_START_UP_S, _PATIENCE_S = 300.0, 5.0
 
 
 @contextmanager
@@ -36,9 +38,13 @@ def client_node(name: str = "operator") -> Iterator[PickplayNode]:
 
 
 class _Operator:
-    def __init__(self, node: Node, action_type: Any, action: str, services: set[str]) -> None:
+    def __init__(
+        self, node: Node, action_type: Any, action: str, services: set[str], role: str
+    ) -> None:
         self._node, self._services = node, {names.ARM_STATE, REPORT, *services}
         self.send = ActionCaller(node, action_type, action, timeout_s=float("inf"))
+        heartbeats = Heartbeats(node, "operator", role)
+        self.send.watch_server = partial(heartbeats.watch, _PATIENCE_S, role)
         self._report = ServiceCaller(node, Trigger, REPORT)
 
     def await_graph(self, interrupt: Callable[[], None]) -> None:
@@ -72,7 +78,7 @@ class _Operator:
 class Operator(_Operator):
     def __init__(self, node: Node) -> None:
         services = {names.OBSERVE, names.PLAN_GRASPS, names.PLAN_MOTION}
-        super().__init__(node, GraspAndDrop, names.GRASP_AND_DROP, services)
+        super().__init__(node, GraspAndDrop, names.GRASP_AND_DROP, services, names.TASK)
 
     def clear_table(self, interrupt: Callable[[], None], on_feedback: Callable[[Any], None]) -> Any:
         return self.send(GraspAndDrop.Goal(), interrupt, on_feedback)
@@ -80,7 +86,7 @@ class Operator(_Operator):
 
 class PromptOperator(_Operator):
     def __init__(self, node: Node) -> None:
-        super().__init__(node, FollowPrompt, names.FOLLOW_PROMPT, set())
+        super().__init__(node, FollowPrompt, names.FOLLOW_PROMPT, set(), names.POLICY)
 
     def follow(
         self,

@@ -1,11 +1,13 @@
 """A command's place in a ROS graph: a simulation of its own, or the lab's live topics."""
 
+import math
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from rclpy.parameter import Parameter
 
@@ -14,6 +16,7 @@ from robot_bringup.graph import NodeSpec
 from robot_bringup.processes import NodeProcesses, private_domain
 from robot_bringup.ros.operator import client_node
 from robot_core.errors import Code, RobotError
+from robot_core.ros.clients import ServiceCaller
 from robot_core.ros.node import PickplayNode
 
 _DISCOVERY_S = 3.0
@@ -31,6 +34,19 @@ class Session:
         if self.interrupted.is_set():
             raise RobotError(Code.CANCELLED, "interrupted")
         self.processes.raise_if_ended()
+
+    def service(self, service_type: Any, name: str) -> Callable[[Any], Any]:
+        """A call that waits for the node, however slowly it starts or answers."""
+        call = ServiceCaller(self.node, service_type, name, timeout_s=math.inf)
+        while not call.is_ready():
+            self.check()
+            time.sleep(0.05)
+
+        def checked(request: Any) -> Any:
+            self.check()
+            return call(request, self.check)
+
+        return checked
 
     def follow_clock(self) -> None:
         self.node.set_parameters([Parameter("use_sim_time", value=self.simulated)])

@@ -24,6 +24,10 @@ def _never() -> None:
 
 
 class _Client:
+    """`watch_server` starts a watch, whose check raises once the server has died."""
+
+    watch_server: Callable[[], Callable[[], None]] = staticmethod(lambda: _never)
+
     def __init__(self, node: Node, name: str, is_ready: Callable[[], bool]) -> None:
         self._node, self.name, self.is_ready = node, name, is_ready
 
@@ -37,7 +41,7 @@ class _Client:
 
     def _exchange(self, send: Callable[[], Any], timeout_s: float, poll: Callable[[], None]) -> Any:
         """Send on the executor's thread, where rclpy cannot miss a quick reply, and wait."""
-        done, replies = threading.Event(), []
+        done, replies, check_server = threading.Event(), [], self.watch_server()
 
         def receive(future: Any) -> None:
             replies.append(future.result())
@@ -48,6 +52,7 @@ class _Client:
         while not done.wait(_POLL_S):
             sending.result()
             poll()
+            check_server()
             if not self.is_ready() or time.monotonic() > deadline:
                 raise RobotError(Code.NODE_UNAVAILABLE, f"{self.name} did not answer")
         return replies[0]

@@ -11,16 +11,12 @@ from sensor_msgs.msg import PointCloud2, PointField
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker
 
+from robot_core.hand import outline
 from robot_core.poses import Array, transform
 from robot_core.ros import geometry
 from robot_core.scene import Grasp, TableScene
 
 _SHOWN_GRASPS = 30
-# Pairs of points: the stem, the palm and two fingers, with y as a share of the width.
-_HAND_LINES = np.array([
-    [0, 0, -0.09], [0, 0, -0.045], [0, -0.5, -0.045], [0, 0.5, -0.045],
-    [0, -0.5, -0.045], [0, -0.5, 0], [0, 0.5, -0.045], [0, 0.5, 0],
-])  # fmt: skip
 
 
 class Display:
@@ -51,7 +47,7 @@ def to_hands(grasps: Sequence[Grasp], header: Header) -> Marker:
     marker = Marker(header=header, type=Marker.LINE_LIST, color=ColorRGBA(a=1.0))
     marker.scale.x = 0.002
     for grasp in grasps[:_SHOWN_GRASPS]:
-        ends = transform(grasp.pose, _HAND_LINES * [1, grasp.width, 1])
+        ends = outline(grasp.pose, grasp.width)
         marker.points += map(geometry.to_xyz, ends)
         marker.colors += [ColorRGBA(r=1 - grasp.score, g=grasp.score, a=1.0)] * len(ends)
     return marker

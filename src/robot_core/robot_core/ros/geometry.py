@@ -13,6 +13,7 @@ from robot_core.camera import Camera
 from robot_core.errors import InputError
 from robot_core.poses import RIGID_TOLERANCE, Array, make_pose
 
+DEPTH_UNITS_M = {"16UC1": 0.001, "mono16": 0.001, "32FC1": 1.0}
 # For each encoding: the type of a sample, and the number of channels.
 _ENCODINGS = {
     "16UC1": ("u2", 1),

@@ -19,12 +19,18 @@ class JointFeed:
         node.create_subscription(JointState, names.JOINT_STATES, self._receive, NEWEST)
 
     def _receive(self, message: JointState) -> None:
-        positions = messages.joint_values(message, self._arm.joints + self._arm.finger_joints)
-        velocities = messages.joint_values(message, self._arm.joints, "velocity")
-        if positions is not None:
-            self.latest = JointSample(
-                geometry.seconds(message.header.stamp),
-                positions[:-2],
-                np.zeros(len(positions) - 2) if velocities is None else velocities,
-                float(positions[-2:].sum()),
-            )
+        self.latest = to_sample(message, self._arm) or self.latest
+
+
+def to_sample(message: JointState, arm: Robot) -> JointSample | None:
+    """None unless it has every joint of the arm and the hand."""
+    positions = messages.joint_values(message, arm.joints + arm.finger_joints)
+    if positions is None:
+        return None
+    velocities = messages.joint_values(message, arm.joints, "velocity")
+    return JointSample(
+        geometry.seconds(message.header.stamp),
+        positions[:-2],
+        np.zeros(len(arm.joints)) if velocities is None else velocities,
+        float(positions[-2:].sum()),
+    )

@@ -18,6 +18,7 @@ def to_scene(scene: TableScene) -> msg.TableScene:
     message = msg.TableScene(base_from_table=to_pose(scene.base_from_table), remark=scene.remark)
     message.points, message.labels = to_array(scene.points), to_array(scene.labels, "i")
     message.viewpoint = geometry.to_xyz(scene.viewpoint)
+    message.header.stamp = geometry.to_time(scene.time)
     return message
 
 
@@ -25,8 +26,9 @@ def from_scene(message: msg.TableScene) -> TableScene:
     points, labels = from_points(message.points), np.array(message.labels, np.int32)
     if len(points) != len(labels) or not np.isfinite(points).all():
         raise InputError("a scene needs finite points, and one label for each")
-    viewpoint = geometry.xyz(message.viewpoint)
-    return TableScene(from_pose(message.base_from_table), points, labels, viewpoint, message.remark)
+    pose, viewpoint = from_pose(message.base_from_table), geometry.xyz(message.viewpoint)
+    time = geometry.seconds(message.header.stamp)
+    return TableScene(pose, points, labels, viewpoint, message.remark, time)
 
 
 def to_grasp(grasp: Grasp) -> msg.Grasp:

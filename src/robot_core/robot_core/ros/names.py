@@ -17,6 +17,16 @@ PLANNED_PATH = "/pickplay/planned_path"
 POLICY_TARGET = "/pickplay/policy_target"
 CLOUD = "/pickplay/cloud"
 GRASPS = "/pickplay/grasps"
+PLANNED_GRASPS = "/pickplay/planned_grasps"
+POLICY_STEP = "/pickplay/policy_step"
+OBSERVE_FRAME = "/pickplay/observe_frame"
+TRACK_HAND = "/pickplay/track_hand"
+STEP_POLICY = "/pickplay/step_policy"
+CLAIM_ARM = "/pickplay/claim_arm"
+ALIVE = "/pickplay/alive"  # Then one of these roles.
+COMMANDER, TASK, POLICY = "arm_commander", "grasp_and_drop", "policy"
+PERCEPTION, GRASP_PLANNER, MOTION_PLANNER = "perception", "grasp_planner", "motion_planner"
+RECORDED = "/recorded"  # Before the name of a command's topic, in a bag.
 
 SIMULATOR = "simulator"  # A node.
 JOINT_STATES = "/joint_states"

@@ -1,24 +1,28 @@
 """Fixed transforms between frames, from /tf_static."""
 
 import numpy as np
+from geometry_msgs.msg import TransformStamped
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from tf2_msgs.msg import TFMessage
 
 from robot_core.errors import Code, RobotError
 from robot_core.poses import Array, invert
-from robot_core.ros.geometry import from_transform
+from robot_core.ros.geometry import from_transform, to_link
 
 TF_STATIC = "/tf_static"
 LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
-class StaticTransforms:
-    def __init__(self, node: Node, below: str | None = None) -> None:
+class TransformTree:
+    def __init__(self, below: str | None = None) -> None:
         """Links from the frame `below` are ignored."""
         self._below = below
         self._parents: dict[str, tuple[str, Array]] = {}
-        node.create_subscription(TFMessage, TF_STATIC, self._receive, LATCHED)
+
+    @property
+    def links(self) -> list[TransformStamped]:
+        return [to_link(parent, child, pose) for child, (parent, pose) in self._parents.items()]
 
     def lookup(self, target: str, source: str) -> Array:
         """target_from_source."""
@@ -29,7 +33,7 @@ class StaticTransforms:
             raise RobotError(Code.NO_TRANSFORM, why)
         return np.asarray(invert(root_from_target) @ root_from_source)
 
-    def _receive(self, message: TFMessage) -> None:
+    def add(self, message: TFMessage) -> None:
         for link in message.transforms:
             if (parent := link.header.frame_id) != self._below:
                 self._parents[link.child_frame_id] = parent, from_transform(link.transform)
@@ -44,3 +48,11 @@ class StaticTransforms:
             frame, step = self._parents[frame]
             pose = step @ pose
         return frame, pose
+
+
+class StaticTransforms(TransformTree):
+    def __init__(self, node: Node, below: str | None = None) -> None:
+        super().__init__(below)
+        node.create_subscription(TFMessage, TF_STATIC, self.add, LATCHED)
+        # A bag's player may offer the topic as volatile, which the first would never hear.
+        node.create_subscription(TFMessage, TF_STATIC, self.add, LATCHED.depth)

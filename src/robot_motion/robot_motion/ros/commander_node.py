@@ -1,5 +1,7 @@
 """The only node that commands the arm and the hand."""
 
+from dataclasses import replace
+
 from rclpy.action.server import ServerGoalHandle
 from robot_interfaces.action import MoveArm, MoveHand, Servo
 from robot_interfaces.msg import ServoTarget
@@ -8,10 +10,11 @@ from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
 
 from robot_core import motion
-from robot_core.errors import Code, InputError, RobotError
+from robot_core.errors import InputError
 from robot_core.ros import messages, names
 from robot_core.ros.node import PickplayNode, run_node
 from robot_motion.commander import ArmCommander
+from robot_motion.ros.claims import Claims
 from robot_motion.ros.franka import ControllerClient, HandClient
 from robot_motion.servo import State
 
@@ -21,7 +24,9 @@ class CommanderNode(PickplayNode):
         super().__init__("arm_commander")
         cell = self.load_cell()
         self._joints = cell.arm.joints
-        self._commander = ArmCommander(cell, ControllerClient(self, cell.arm), HandClient(self))
+        self._driver = ControllerClient(self, cell.arm)
+        self._commander = ArmCommander(cell, self._driver, HandClient(self))
+        self._claims = Claims(self, on_death=self._commander.stop)
         self._stops = self.create_publisher(Empty, names.STOPPED, 1)
         self.create_service(Trigger, names.STOP, self._stop)
         self.serve(GetArmState, names.ARM_STATE, self._report)
@@ -61,26 +66,27 @@ class CommanderNode(PickplayNode):
             except InputError as error:
                 target = None
                 self.get_logger().error(f"target ignored: {error}", throttle_duration_sec=2)
-            self._targets[message.source] = target
+            self._targets[message.source] = target and replace(
+                target, time=self._driver.own_time(target.time)
+            )
 
     def _servo(self, goal: ServerGoalHandle, result: Servo.Result) -> None:
         source, told = goal.request.source, Servo.Feedback()
-        if source in self._targets:
-            raise RobotError(Code.BUSY, f"the arm already follows {source!r}")
 
         def tell(state: State) -> None:
             if state != told.state:
                 told.state = str(state)
                 goal.publish_feedback(told)
 
-        self._targets[source] = None
-        try:
-            self._commander.servo(
-                lambda: self._targets.get(source), lambda: self.raise_if_ended(goal), tell
-            )
-        finally:
-            self._targets.pop(source, None)
-            result.peak_force = self._commander.peak_force
+        with self._claims.for_servo():
+            self._targets[source] = None
+            try:
+                self._commander.servo(
+                    lambda: self._targets.get(source), lambda: self.raise_if_ended(goal), tell
+                )
+            finally:
+                self._targets.pop(source, None)
+                result.peak_force = self._commander.peak_force
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """Clients of the trajectory controller and the Franka Hand, real or simulated."""
 
+import threading
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,29 +22,54 @@ from robot_core.ros.node import PickplayNode
 from robot_motion.drivers import ANY_WIDTH_M
 from robot_motion.ros.controller_manager import ControllerManager
 
+_CLOCK_JITTER_S = 0.01
+
 
 class ControllerClient:
     def __init__(self, node: PickplayNode, arm: Robot) -> None:
         self._node, self._arm, self._joints = node, arm, JointFeed(node, arm)
-        self.now, self.sleep = node.now, node.sleep
+        self.sleep, self._clock_lock = node.sleep, threading.RLock()
+        self._jumps, self._set_back_s, self._last_time = 0, 0.0, 0.0
+        self._following: tuple[float, Trajectory] | None = None
         self._force: tuple[float, Array] | None = None
         self._wants_force, self._manager = False, ControllerManager(node)
-        topic = f"/{arm.controller}/joint_trajectory"
-        self._commands = node.create_publisher(JointTrajectory, topic, 1)
+        self._commands = node.create_publisher(JointTrajectory, arm.command_topic, 1)
+
+    def now(self) -> float:
+        with self._clock_lock:
+            if (back_s := self._last_time - self._node.now() - self._set_back_s) > _CLOCK_JITTER_S:
+                self._jumps, self._set_back_s = self._jumps + 1, self._set_back_s + back_s
+                # By its old stamp, the controller would wait, and then move without warning.
+                if (
+                    self._following
+                    and self._last_time < self._following[0] + self._following[1].duration
+                ):
+                    self.follow(*self._following)
+            self._last_time = max(self._last_time, self._node.now() + self._set_back_s)
+            return self._last_time
+
+    def clock_jumps(self) -> int:
+        self.now()
+        return self._jumps
+
+    def own_time(self, stamp: float) -> float:
+        return stamp + self._set_back_s
 
     def latest(self) -> JointSample | None:
-        return self._joints.latest
+        sample = self._joints.latest
+        return sample and replace(sample, time=self.own_time(sample.time))
 
     def external_force(self) -> tuple[float, Array] | None:
         if not self._wants_force:  # It comes at up to 1 kHz, so only the servo pays for it.
             self._wants_force = True
             arguments = WrenchStamped, names.EXTERNAL_WRENCH, self._receive_force, NEWEST
             self._node.executor.create_task(self._node.create_subscription, *arguments)
-        return self._force
+        return self._force and (self.own_time(self._force[0]), self._force[1])
 
     def follow(self, start_time: float, segment: Trajectory) -> None:
         message = messages.to_trajectory(segment, self._arm.joints)
-        message.header.stamp = geometry.to_time(start_time)
+        message.header.stamp = geometry.to_time(start_time - self._set_back_s)
+        self._following = start_time, segment
         self._commands.publish(message)
 
     def is_active(self) -> bool:

@@ -9,9 +9,10 @@ from robot_core.errors import InputError
 from robot_core.motion import Motion
 from robot_core.robot_model import Kinematics
 from robot_core.ros import displays, messages, names
+from robot_core.ros.heartbeats import Heartbeats
 from robot_core.ros.node import PickplayNode, run_node
 from robot_motion.pick_planner import PickPlanner
-from robot_motion.roboplan_planner import RoboplanPlanner
+from robot_motion.ros.planners import make_planner
 
 
 class PlannerNode(PickplayNode):
@@ -19,9 +20,10 @@ class PlannerNode(PickplayNode):
         super().__init__("motion_planner")
         cell = self.load_cell()
         self._joints = cell.arm.joints
-        self._planner = PickPlanner(cell, RoboplanPlanner(cell))
+        self._planner = PickPlanner(cell, make_planner(self.setting("planner", "embedded"), cell))
         self._kinematics = Kinematics(cell)
         self._path = displays.Display(self, Path, names.PLANNED_PATH, cell.arm.base_frame)
+        Heartbeats(self, names.MOTION_PLANNER)
         self.serve(PlanMotion, names.PLAN_MOTION, self._plan)
 
     def _plan(self, request: PlanMotion.Request, response: PlanMotion.Response) -> None:

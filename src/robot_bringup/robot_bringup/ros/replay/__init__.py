@@ -1,0 +1,1 @@
+"""Feeding a bag through the nodes, one request at a time."""
