@@ -134,10 +134,11 @@ def test_a_network_that_gives_nan_commands_nothing(desk_cell, prompt):
     ("logits", "closed"),
     [
         ([-5, 1, 5, -1, 5, -5], [0, 0, 1, 1, 1, 0]),
-        ([-5, 5, 0.3, -1.5, 0.2], [0, 1, 0, 0, 0]),  # The video ends as the hand opens.
-        ([-5, 5, 1.5, -0.5], [0, 1, 1, 1]),
+        ([-5, 5, 0.3, -1.5, 0.2], [0, 1, 1, 0, 0]),  # The video ends as the hand opens.
+        ([-5, 5, -0.5, 1.5], [0, 1, 1, 1]),
+        ([-5, 5, 1, -1, 0.5, -1, -5], [0, 1, 1, 0, 0, 0, 0]),
         ([-5, -5, 1.5, 1.5], [0, 0, 0, 0]),
     ],
 )
-def test_an_unsure_grip_changes_only_at_the_end_and_only_to_open(logits, closed):
+def test_a_grip_begins_when_it_is_sure_and_ends_where_the_evidence_turns(logits, closed):
     assert settled_grips(np.array(logits)).tolist() == closed

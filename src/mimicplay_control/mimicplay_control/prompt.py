@@ -66,10 +66,16 @@ def load_prompt(source: Path, planner: LatentPlanner, stereo: StereoCalibration)
 
 
 def settled_grips(logits: Array) -> Array:
-    """A grip changes once the planner is sure of it, or by the balance of what ends the video."""
+    """A grip changes once the planner is sure of it.
+
+    By the time it is sure of a release the hand has left, or the video has ended. So a release is
+    dated back to where the evidence turned.
+    """
     sure = np.maximum.accumulate(np.arange(len(logits)) * (abs(logits) > _SURE_LOGIT))
-    closed, unsettled = np.asarray(logits[sure] > 0), slice(sure[-1] + 1, None)
-    closed[unsettled] &= logits[unsettled].sum() > 0
+    closed = np.asarray(logits[sure] > 0)
+    for end in np.flatnonzero(closed & ~np.append(closed[1:], False)):
+        last_held = sure[end] + logits[sure[end] : end + 1].cumsum().argmax()
+        closed[last_held + 1 : end + 1] = False
     return closed
 
 
