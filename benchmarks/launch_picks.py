@@ -40,6 +40,7 @@ def run(options: list[str], seed: int) -> dict[str, Any]:
                 if launch.poll() is not None:
                     raise SystemExit(log.read_text())
                 time.sleep(0.2)
+            ros2(REPORT, domain[1])  # It waits for the simulator.
             while "nothing serves" in (said := ros2(GOAL, domain[1])):  # Nodes are still starting.
                 pass
             truth = json.loads(re.findall(r"message='(.*)'", ros2(REPORT, domain[1]))[0])
@@ -67,6 +68,8 @@ if __name__ == "__main__":
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--parallel", type=int, default=2)
     arguments, options = parser.parse_known_args()
+    # Started in the background, the launches would inherit deafness to Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     seeds = range(arguments.first, arguments.first + arguments.seeds)
     with ThreadPoolExecutor(arguments.parallel) as pool:
         reports = list(pool.map(partial(run, options), seeds))

@@ -32,7 +32,7 @@ class ViewNode(PickplayNode):
         super().__init__("view")
         self._cell, self._server = self.load_cell(), start_server(self.setting("port", 8080))
         camera = self._server.initial_camera
-        camera.position, camera.look_at = (1.25, -0.45, 0.75), (0.45, 0.0, 0.15)
+        camera.position, camera.look_at = (1.0, -0.25, 0.6), (0.42, 0.05, 0.15)
         self._panel = Panel(self._server.gui)
         self._scene = CellScene(self._server.scene, self._cell, self._when_clicked(self._pick))
         self._stop = ServiceCaller(self, Trigger, names.STOP)

@@ -28,6 +28,7 @@ class CellScene:
     ) -> None:
         """`on_click` gets a point on the object."""
         self._scene, self._on_click, self._robot = scene, on_click, RobotModel(cell).new_scene()
+        scene.configure_default_lights(cast_shadow=False)  # Shadows hide the cloud, and are slow.
         self._objects: list[Any] = []
         self._track: deque[Array] = deque(maxlen=_TRACK_POINTS)
         for number, box in enumerate([cell.table, *cell.box_panels]):

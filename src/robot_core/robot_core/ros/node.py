@@ -22,7 +22,7 @@ from robot_interfaces.msg import Status
 from robot_core.cell import DEFAULT_CELL, Cell, load_cell
 from robot_core.errors import Code, InputError, PickplayError, RobotError
 
-_SHUTDOWN_S, _CLOCK_STALL_S = 5.0, 10.0
+_SHUTDOWN_S, _CLOCK_STALL_S, _CLOCK_START_S = 5.0, 10.0, 60.0
 
 
 class PickplayNode(Node):
@@ -54,7 +54,7 @@ class PickplayNode(Node):
         while started <= (now := self.now()) < started + seconds:
             if now != last:
                 last, changed_at = now, time.monotonic()
-            elif time.monotonic() - changed_at > _CLOCK_STALL_S:
+            elif time.monotonic() - changed_at > (_CLOCK_STALL_S if now else _CLOCK_START_S):
                 raise RobotError(Code.JOINT_STATES_STALE, "the clock has stopped")
             time.sleep(min(max((started + seconds - now) / 2, 0.002), 0.01))
 
