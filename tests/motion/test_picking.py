@@ -78,6 +78,24 @@ def test_an_object_3_cm_wider_or_narrower_than_it_looked_stays_held(stage, true_
     assert sim.data.body("item0").xpos[2] > 0.3
 
 
+@pytest.mark.parametrize("is_known", [True, False])
+def test_an_object_held_at_the_top_of_the_image_can_still_be_delivered(stage, is_known):
+    sim, services = stage((block(0.2, 0.03, 0.03), 0.46, -0.25, 0))
+    grasp = Grasp(make_pose(DOWN, [0.46, -0.25, 0.018]), 0.08, 1.0, 1)
+    plan = services.plan_pick(sim.positions, services.observe(None), [grasp])
+    services.move(plan.reach)
+    services.move(plan.approach)
+    services.grip()
+    services.move(plan.lift)
+    held = plan.lift.surroundings.held if is_known else None
+    around = replace(services.observe(None).surroundings, held=held)
+    for motion in services.plan_delivery(services.arm_state().positions, around):
+        services.move(motion)
+    services.open_hand(0.08)
+    services.driver.sleep(1.0)
+    assert truth.in_box(sim) == [True]
+
+
 def test_an_obstacle_outside_the_workspace_is_never_touched(stage, cell):
     sim, services = stage((CUBE, 0.45, -0.1, 0), (block(0.05, 0.05, 0.62), 0.42, 0.3, 0))
     before = world.body_pose(sim.data, "item1")

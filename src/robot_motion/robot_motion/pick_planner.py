@@ -53,9 +53,9 @@ class PickPlanner:
 
     def deliver(self, start: Array, around: Surroundings) -> list[Motion]:
         """Carry an object that is already in the hand to the box."""
-        # Without a better guess: a large box at the fingers.
-        held = around.held or Held(np.eye(4), np.full(3, 0.16))
-        touched = release.inside(held, self._planner.tcp_pose(start), around.obstacles, _TOUCH_M)
+        pose = self._planner.tcp_pose(start)
+        held = release.as_held_now(around, pose)
+        touched = release.inside(held, pose, around.obstacles, _TOUCH_M)
         motions = self._carry(start, replace(_split(around, touched), held=held))
         if not motions or not self._are_safe(motions):
             raise RobotError(Code.UNREACHABLE, "no safe path takes the held object to the box")

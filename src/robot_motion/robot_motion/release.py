@@ -4,11 +4,13 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from robot_core.carried import is_carried
 from robot_core.cell import BOX_WALL_M, Box
-from robot_core.motion import Held
+from robot_core.motion import Held, Surroundings
 from robot_core.poses import Array, invert, make_pose, transform
 
 _UNSEEN_M = 0.012  # Added all round for the side of the object that the camera did not see.
+_GUESS_M = 0.16
 _WALL_GAP_M = 0.05
 _OVER_RIM_M = 0.05
 
@@ -22,6 +24,16 @@ def box_around(points: Array, base_from_table: Array, base_from_tcp: Array) -> H
     base_from_box = base_from_table @ make_pose(turn, [*centre, height / 2])
     size = np.array([*np.add(sides, 2 * _UNSEEN_M), height])
     return Held(invert(base_from_tcp) @ base_from_box, size)
+
+
+def as_held_now(around: Surroundings, base_from_tcp: Array) -> Held:
+    """Its box from the pick, or else a large one. Aloft, it grows to take in what is seen."""
+    held = around.held or Held(np.eye(4), np.full(3, _GUESS_M))
+    near = is_carried(around.obstacles, base_from_tcp[:3, 3], around.base_from_table[2, 3])
+    seen = transform(invert(base_from_tcp @ held.tcp_from_box), around.obstacles[near])
+    corners = np.vstack([-held.size / 2, held.size / 2, seen])
+    low, high = corners.min(axis=0), corners.max(axis=0)
+    return Held(held.tcp_from_box @ make_pose(position=(low + high) / 2), high - low)
 
 
 def inside(held: Held, base_from_tcp: Array, points: Array, margin_m: float) -> Array:

@@ -120,6 +120,8 @@ class PolicyNode(PickplayNode):
                 senses = self._live.senses()
             except RobotError:
                 follower.forget()
+                if not goal.request.shadow:
+                    self._link.raise_if_ended()  # The commander may know the cause.
                 if (stale_steps := stale_steps + 1) > _PATIENCE_S * RATE_HZ:
                     raise
             else:
