@@ -91,7 +91,7 @@ def eventually(attempt, period_s=0.1):
     deadline = time.monotonic() + 120
     while time.monotonic() < deadline:
         try:
-            if (result := attempt()) is not False:
+            if (result := attempt()) is not False and result is not np.False_:
                 return result
         except RobotError:
             pass

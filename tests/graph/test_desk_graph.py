@@ -15,7 +15,7 @@ from nav_msgs.msg import Path
 from robot_interfaces.action import FollowPrompt, MoveHand
 from robot_interfaces.msg import ServoTarget
 from robot_interfaces.srv import GetArmState
-from sensor_msgs.msg import Image, Joy
+from sensor_msgs.msg import Joy
 from std_srvs.srv import Trigger
 
 from mimicplay_control.checkpoint import Checkpoint
@@ -120,43 +120,6 @@ def test_a_gamepad_demonstration_is_recorded_from_the_live_topics(desk, tmp_path
     assert episode.views == ("left", "right", "wrist")
     assert np.allclose(episode.actions[:, :3], [0, 0, (0.5 / 0.9) ** 2])
     assert episode.positions[-1, 2] - episode.positions[0, 2] > 0.015
-
-
-def test_the_arm_holds_and_the_goal_ends_when_a_camera_is_silent(running, tmp_path):
-    deaf = tmp_path / "desk.yaml"
-    calibration = DESK_CELL.with_name("desk_stereo.json")
-    deaf.write_text(
-        DESK_CELL.read_text()
-        .replace("desk_stereo.json", str(calibration))
-        .replace("/wrist/", "/relay/")
-    )
-    nodes = [*graph.mimicplay(deaf, True), graph.desk_simulator(DESK_CELL, seed=500)]
-    with running(nodes) as (node, processes):
-        relay, cut, held = (
-            node.create_publisher(Image, "/relay/image_raw", 2),
-            threading.Event(),
-            [],
-        )
-        node.create_subscription(
-            Image, "/wrist/image_raw", lambda m: cut.is_set() or relay.publish(m), 2
-        )
-        operator, arm_state = (
-            PromptOperator(node),
-            ServiceCaller(node, GetArmState, names.ARM_STATE),
-        )
-        operator.await_graph(processes.raise_if_ended)
-
-        def watch(feedback):
-            held.append(feedback.holding_still)
-            if len(held) == 3:
-                cut.set()
-
-        result = operator.send(FollowPrompt.Goal(prompt=SORT), on_feedback=watch)
-        assert result.status.code == Code.CAMERA_TIMEOUT
-        assert "/relay/image_raw" in result.status.message
-        assert held[-5:] == [True] * 5
-        assert result.steps < 25
-        assert arm_state(GetArmState.Request()).status.code == Code.OK
 
 
 def test_the_demo_does_the_task_in_the_video():

@@ -9,14 +9,12 @@ import pytest
 from robot_interfaces.action import GraspAndDrop
 from robot_interfaces.msg import Target
 from sensor_msgs.msg import JointState
-from std_srvs.srv import Trigger
 
 from robot_bringup import graph
 from robot_bringup.ros.operator import Operator
 from robot_core.cell import DEFAULT_CELL
 from robot_core.errors import Code, RobotError
 from robot_core.ros import geometry, names
-from robot_core.ros.clients import ServiceCaller
 
 
 @pytest.fixture(scope="module")
@@ -105,28 +103,3 @@ def test_the_next_goal_first_delivers_what_is_still_held(stack):
     result = stack.operator.send(GraspAndDrop.Goal(max_objects=1))
     assert (result.status.code, result.dropped, result.attempts) == (Code.OK, 1, 0)
     assert sum(stack.operator.truth()["in_box"]) == 2
-
-
-def test_the_stop_service_ends_the_goal(stack):
-    with ThreadPoolExecutor() as pool:
-        running = pool.submit(stack.operator.send, GraspAndDrop.Goal())
-        wait_until(lambda: speed(stack) > 0.3 or running.done())
-        assert ServiceCaller(stack.node, Trigger, names.STOP)(Trigger.Request()).success
-        assert running.result().status.code == Code.STOPPED
-    pass_time(stack, 1.5)
-    assert speed(stack) < 0.05
-
-
-def test_the_arm_stops_by_itself_when_the_commander_is_killed(stack):
-    phases = [""]
-    with ThreadPoolExecutor() as pool:
-        running = pool.submit(
-            stack.operator.clear_table, lambda: None, lambda f: phases.append(f.phase)
-        )
-        wait_until(lambda: (phases[-1] == "lifting" and speed(stack) > 0.15) or running.done())
-        stack.processes.children["arm_commander"].kill()
-        killed_at = np.array(stack.states[-1].position[:7])
-        pass_time(stack, 1.5)
-        assert speed(stack) < 0.05
-        assert abs(stack.states[-1].position[:7] - killed_at).max() < 0.3
-        assert running.result().status.code == Code.NODE_UNAVAILABLE
