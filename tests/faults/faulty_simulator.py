@@ -1,5 +1,6 @@
 """The simulator's node, with a topic that breaks it: `python -m faults.faulty_simulator`."""
 
+import sys
 from array import array
 
 import numpy as np
@@ -89,10 +90,4 @@ class FaultyDesk(Faulty, DeskNode):
 
 
 if __name__ == "__main__":
-    import sys
-
-    run_node(
-        FaultyDesk
-        if any("desk" in argument for argument in sys.argv if "scene:=" in argument)
-        else FaultyCell
-    )
+    run_node(FaultyDesk if 'scene:="desk"' in sys.argv else FaultyCell)

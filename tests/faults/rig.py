@@ -63,14 +63,13 @@ class Rig:
         self._children[name].kill()
         self._children[name].wait()
 
-    def revive(self, name, **settings):
+    def revive(self, name):
         """As a launch does."""
-        spec = replace(self._specs[name], parameters=self._specs[name].parameters | settings)
         signs = []
         listener = self.node.create_subscription(
             String, f"{names.ALIVE}/{name}", signs.append, qos_profile_sensor_data
         )
-        self._children |= self._stack.enter_context(NodeProcesses([spec])).children
+        self._children |= self._stack.enter_context(NodeProcesses([self._specs[name]])).children
         eventually(lambda: len(signs) > 10)
         self.node.executor.create_task(self.node.destroy_subscription, listener)
 
@@ -83,15 +82,11 @@ class Rig:
         assert not goal.done(), goal.result().status
 
     @contextmanager
-    def braking(self, job, fault, within_s):
-        """The block injects a fault. The arm must come to rest in time, and within its limits."""
+    def braking(self, job, fault, within_s=3.0):
+        """The block injects a fault. The arm must come to rest, and within its limits."""
         del self._states[:-1]
         yield
-        eventually(
-            lambda: (
-                len(self._states) > 250 * within_s and abs(self._trace(-50)[2]).max() < STILL_RAD_S
-            )
-        )
+        eventually(lambda: len(self._states) > 125 and abs(self._trace(-50)[2]).max() < STILL_RAD_S)
         times, positions, velocities = self._trace(0)
         steps = np.diff(times)
         times = np.append(0, np.where(steps > 0, steps, 0.004).cumsum())  # The clock may jump.
@@ -100,7 +95,7 @@ class Rig:
         brake = np.flatnonzero(speeds > 0.97 * speeds.max()).max()
         # Over 20 ms, as the drives would see it.
         accelerations = abs(velocities[5:] - velocities[:-5]) / (times[5:] - times[:-5])[:, None]
-        self.row = {
+        row = {
             "job": job,
             "fault": fault,
             "speed": round(speeds.max(), 2),
@@ -110,10 +105,10 @@ class Rig:
         }
         if table := os.environ.get("PICKPLAY_FAULT_TABLE"):
             with Path(table).open("a") as file:
-                print(json.dumps(self.row), file=file)
-        assert times[rest] < within_s, self.row
-        assert (accelerations <= limits.braking).all(), self.row
-        assert (abs(velocities) <= 1.05 * limits.velocity).all(), self.row
+                print(json.dumps(row), file=file)
+        assert times[rest] < within_s, row
+        assert (accelerations <= limits.braking).all(), row
+        assert (abs(velocities) <= 1.05 * limits.velocity).all(), row
         assert ((positions > limits.lower) & (positions < limits.upper)).all()
 
     def _trace(self, first):

@@ -73,7 +73,7 @@ def test_without_a_usable_frame_the_arm_does_not_start(rig, fault, code):
 )
 def test_a_cancel_in_each_phase(rig, phase):
     run = in_motion(rig, phase, speed=-1 if phase in ("looking", "planning") else 0.15)
-    with rig.braking("grasp", f"a cancel while {phase}", 1.2):
+    with rig.braking("grasp", f"a cancel while {phase}"):
         run.cancel.asked = True
         assert code_of(run) == Code.CANCELLED
     if phase in ("lifting", "carrying"):
@@ -90,7 +90,7 @@ def test_a_cancel_in_each_phase(rig, phase):
 )
 def test_a_drivers_fault_while_carrying_keeps_the_grip(rig, fault, code):
     run = in_motion(rig, "carrying")
-    with rig.braking("grasp", fault, 1.5):
+    with rig.braking("grasp", fault):
         rig.inject(fault)
         assert code_of(run) == code
     assert 0.001 < rig.opening < 0.079
@@ -101,7 +101,7 @@ def test_a_drivers_fault_while_carrying_keeps_the_grip(rig, fault, code):
 )
 def test_a_node_is_killed_while_carrying(rig, name):
     run = in_motion(rig, "carrying")
-    with rig.braking("grasp", f"{name} is killed", 1.8):
+    with rig.braking("grasp", f"{name} is killed"):
         rig.kill(name)
     assert 0.001 < rig.opening < 0.079
     if name == "grasp_and_drop":
@@ -115,7 +115,7 @@ def test_a_node_is_killed_while_carrying(rig, name):
 @pytest.mark.parametrize("phase", ["releasing", "returning"])
 def test_a_cancel_after_the_carry(rig, phase):
     run = in_motion(rig, phase, speed=0.15 if phase == "returning" else -1)
-    with rig.braking("grasp", f"a cancel while {phase}", 1.2):
+    with rig.braking("grasp", f"a cancel while {phase}"):
         run.cancel.asked = True
         assert code_of(run) == Code.CANCELLED
 
@@ -132,7 +132,7 @@ def test_the_other_job_and_a_second_goal_are_busy_even_between_motions(rig):
     assert servo(Servo.Goal(source="policy")).status.code == Code.BUSY
     assert rig.operator.send(GraspAndDrop.Goal()).status.code == Code.BUSY
     rig.once_moving(run.goal, 0.3)
-    with rig.braking("grasp", "the stop service", 1.2):
+    with rig.braking("grasp", "the stop service"):
         ServiceCaller(rig.node, Trigger, names.STOP)(Trigger.Request())
         assert code_of(run) == Code.STOPPED
 

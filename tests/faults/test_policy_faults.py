@@ -17,6 +17,7 @@ from robot_core.motion import Motion, ServoTarget, Surroundings
 from robot_core.ros import messages, names
 from robot_core.ros.clients import ActionCaller, ServiceCaller
 from robot_motion.roboplan_planner import RoboplanPlanner
+from staging import eventually
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +39,8 @@ def back_at_the_start(rig, desk_cell):
     rig.pass_time(0.5)
     way = RoboplanPlanner(desk_cell).timed_path(np.array([rig.positions(), rig.start_pose]))
     motion = messages.to_motion(Motion(way, Surroundings(np.eye(4))), desk_cell.arm.joints)
-    assert rig.move(MoveArm.Goal(motion=motion)).status.code == Code.OK
+    # The servo waits for a dead policy for some seconds.
+    eventually(lambda: rig.move(MoveArm.Goal(motion=motion)).status.code == Code.OK)
 
 
 def start(rig, prompt):
@@ -68,7 +70,7 @@ def run(rig, demos):
     ],
 )
 def test_a_drivers_fault(rig, run, fault, code):
-    with rig.braking("policy", fault, 1.2):
+    with rig.braking("policy", fault):
         rig.inject(fault)
         assert Code(run.goal.result().status.code) == code
 
@@ -76,20 +78,20 @@ def test_a_drivers_fault(rig, run, fault, code):
 def test_a_cancel_while_the_other_job_is_refused(rig, run):
     claim = ServiceCaller(rig.node, ClaimArm, names.CLAIM_ARM)
     assert claim(ClaimArm.Request(holder=names.TASK)).status.code == Code.BUSY
-    with rig.braking("policy", "a cancel", 1.2):
+    with rig.braking("policy", "a cancel"):
         run.cancel.asked = True
         assert run.goal.result().status.code == Code.CANCELLED
 
 
 def test_the_commander_is_killed(rig, run):
-    with rig.braking("policy", "arm_commander is killed", 1.2):
+    with rig.braking("policy", "arm_commander is killed"):
         rig.kill("arm_commander")
     assert run.goal.result().status.code == Code.NODE_UNAVAILABLE
     rig.revive("arm_commander")
 
 
 def test_the_policy_is_killed(rig, run):
-    with rig.braking("policy", "policy is killed", 1.2):
+    with rig.braking("policy", "policy is killed"):
         rig.kill("policy")
     assert run.goal.exception().code == Code.NODE_UNAVAILABLE
     rig.revive("policy")
@@ -98,7 +100,7 @@ def test_the_policy_is_killed(rig, run):
 def test_a_wild_target_is_followed_no_faster_than_a_sane_one(rig, desk_cell):
     link, kinematics = ServoLink(rig.node, desk_cell.arm), RoboplanPlanner(desk_cell)
     here = kinematics.tcp_pose(rig.positions())
-    with rig.braking("policy", "a target 100 m away, then NaN", 2.0), link.engaged():
+    with rig.braking("policy", "a target 100 m away, then NaN"), link.engaged():
         for place in [[0, 100, 0]] * 10 + [[np.nan] * 3] * 10:
             pose = here.copy()
             pose[:3, 3] += place

@@ -13,13 +13,14 @@ from robot_motion.limits import SAMPLE_PERIOD_S, Limits
 HORIZON_S = 0.18  # A segment starts to brake after this long.
 LEAD_S = 0.04  # A segment repeats the last for this long, to cover its own delivery.
 _MAX_RATE_CHANGE = 10.0
+_BRAKING_SHARE = 0.8  # The arm overshoots a commanded acceleration by about a tenth.
 
 
 class Playback:
     def __init__(self, trajectory: Trajectory, limits: Limits, now: float) -> None:
         self._trajectory = trajectory
         times = np.linspace(0, trajectory.duration, 4 * len(trajectory.times))
-        spare = 0.9 * limits.braking - abs(trajectory.at(times, 2))
+        spare = _BRAKING_SHARE * limits.braking - abs(trajectory.at(times, 2))
         changes = spare / np.maximum(abs(trajectory.at(times, 1)), 1e-9)
         self._rate_step = SAMPLE_PERIOD_S * min(changes.min(), _MAX_RATE_CHANGE)
         # Rows of: the time, the time along the trajectory, and the rate of one to the other.
