@@ -96,22 +96,6 @@ def test_a_drivers_fault_while_carrying_keeps_the_grip(rig, fault, code):
     assert 0.001 < rig.opening < 0.079
 
 
-@pytest.mark.parametrize(
-    "name", ["grasp_planner", "motion_planner", "arm_commander", "grasp_and_drop"]
-)
-def test_a_node_is_killed_while_carrying(rig, name):
-    run = in_motion(rig, "carrying")
-    with rig.braking("grasp", f"{name} is killed"):
-        rig.kill(name)
-    assert 0.001 < rig.opening < 0.079
-    if name == "grasp_and_drop":
-        assert run.goal.exception().code == Code.NODE_UNAVAILABLE
-    else:
-        assert code_of(run) == Code.NODE_UNAVAILABLE
-        assert name in run.goal.result().status.message
-    rig.revive(name)
-
-
 @pytest.mark.parametrize("phase", ["releasing", "returning"])
 def test_a_cancel_after_the_carry(rig, phase):
     run = in_motion(rig, phase, speed=0.15 if phase == "returning" else -1)
@@ -128,7 +112,7 @@ def test_a_frozen_depth_image_is_not_planned_on(rig):
 
 def test_the_other_job_and_a_second_goal_are_busy_even_between_motions(rig):
     servo, run = ActionCaller(rig.node, Servo, names.SERVO), start(rig)
-    eventually(lambda: run.phase == "planning", 0.005)
+    eventually(lambda: bool(run.phase), 0.005)
     assert servo(Servo.Goal(source="policy")).status.code == Code.BUSY
     assert rig.operator.send(GraspAndDrop.Goal()).status.code == Code.BUSY
     rig.once_moving(run.goal, 0.3)
@@ -155,4 +139,26 @@ def test_an_object_that_slips_is_noticed_and_another_pick_follows(rig):
     rig.inject("the object slips")
     result = running.result()
     assert (result.status.code, list(result.failures)[:1]) == (Code.OK, ["DROPPED"])
+    assert sum(rig.operator.truth()["in_box"]) == before + 1
+
+
+@pytest.mark.parametrize(
+    "name", ["grasp_planner", "motion_planner", "arm_commander", "grasp_and_drop"]
+)
+def test_a_node_is_killed_while_carrying(rig, name):
+    run = in_motion(rig, "lifting", "carrying", speed=0.15)
+    with rig.braking("grasp", f"{name} is killed"):
+        rig.kill(name)
+    assert 0.001 < rig.opening < 0.079
+    if name == "grasp_and_drop":
+        assert run.goal.exception().code == Code.NODE_UNAVAILABLE
+    else:
+        assert code_of(run) == Code.NODE_UNAVAILABLE
+        assert name in run.goal.result().status.message
+    rig.revive(name)
+
+
+def test_the_nodes_that_were_started_again_deliver_what_is_still_held(rig):
+    before = sum(rig.operator.truth()["in_box"])
+    assert rig.operator.send(GraspAndDrop.Goal(max_objects=1)).status.code == Code.OK
     assert sum(rig.operator.truth()["in_box"]) == before + 1

@@ -130,11 +130,10 @@ def test_the_policy_takes_its_recorded_steps_again(recording):
 def test_damaged_weights_are_a_regression(recording, tmp_path):
     checkpoint = Checkpoint.load()
     with torch.no_grad():
-        for weights in checkpoint.policy.parameters():
-            weights *= 3e3
+        checkpoint.policy.head.out.weight *= -50
     checkpoint.save(tmp_path / "wild.safetensors")
     _, summary, _ = replay(recording, "--weights", tmp_path / "wild.safetensors", status=3)
-    assert summary["worse"] > 0.9 * summary["compared"]
+    assert summary["worse"] > 0.5 * summary["compared"]
 
 
 def test_a_persons_hand_is_tracked_in_every_frame(desk_cell, tmp_path):

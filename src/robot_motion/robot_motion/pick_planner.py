@@ -31,6 +31,7 @@ class PickPlanner:
         self._cell, self._planner = cell, planner
         self._checker = checker or MotionChecker(cell)
         self._home = np.array(cell.arm.home)
+        self._last_held: Held | None = None
 
     def pick(
         self, start: Array, around: Surroundings, scene: TableScene, grasps: list[Grasp]
@@ -48,18 +49,21 @@ class PickPlanner:
                 pose = self._planner.tcp_pose(positions)
                 held = release.box_around(points, around.base_from_table, pose)
                 if motions := self._pick_with(start, positions, near, held):
+                    self._last_held = held
                     return PickPlan(index, *motions)
         raise RobotError(Code.UNREACHABLE, f"the arm can carry out none of {len(grasps)} grasps")
 
     def deliver(self, start: Array, around: Surroundings) -> list[Motion]:
         """Carry an object that is already in the hand to the box."""
-        pose = self._planner.tcp_pose(start)
-        held = release.as_held_now(around, pose)
-        touched = release.inside(held, pose, around.obstacles, _TOUCH_M)
-        motions = self._carry(start, replace(_split(around, touched), held=held))
-        if not motions or not self._are_safe(motions):
-            raise RobotError(Code.UNREACHABLE, "no safe path takes the held object to the box")
-        return motions
+        pose, self._last_held = self._planner.tcp_pose(start), around.held or self._last_held
+        # A task that has been started again no longer knows what it holds.
+        for known in [around.held] if around.held else [None, self._last_held]:
+            held = release.as_held_now(replace(around, held=known), pose)
+            touched = release.inside(held, pose, around.obstacles, _TOUCH_M)
+            motions = self._carry(start, replace(_split(around, touched), held=held))
+            if motions and self._are_safe(motions):
+                return motions
+        raise RobotError(Code.UNREACHABLE, "no safe path takes the held object to the box")
 
     def go_home(self, start: Array, around: Surroundings) -> list[Motion]:
         """Back out from around whatever is at the fingers, then return."""

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from robot_interfaces.msg import PlannedGrasps
@@ -24,7 +24,7 @@ from robot_bringup.ros.sessions import Session
 from robot_core.errors import Code, suppress_code
 from robot_core.ros import geometry, names
 from robot_core.ros.transforms import TF_STATIC, TransformTree
-from robot_core.scene import Cause, explain_rejections
+from robot_core.scene import OBSTACLE, Cause, explain_rejections
 
 
 class GraspReplay:
@@ -55,18 +55,8 @@ class GraspReplay:
                 request.seed, request.failed = planned.seed, planned.failed
             with bad_frames_noted(result):
                 if succeeded(seen := observe(self._frame(time)), result):
-                    request.scene, result.objects = seen.scene, len({*seen.scene.labels} - {0})
-                    if not result.objects:
-                        result.status, result.message = (
-                            Code.NO_OBJECT.name,
-                            seen.scene.remark or None,
-                        )
-                    elif succeeded(reply := plan_grasps(request), result):
-                        rejected = Counter(
-                            dict(zip(map(Cause, reply.causes), reply.counts, strict=True))
-                        )
-                        result = _with_grasps(result, reply.grasps)
-                        result.message = None if reply.grasps else explain_rejections(rejected)
+                    request.scene = seen.scene
+                    result = _planned(result, request, plan_grasps)
             yield result
 
     def _plans(self) -> Iterator[PlannedGrasps]:
@@ -103,6 +93,17 @@ class GraspReplay:
             f"Nothing joins {frame} to {cell.arm.base_frame}, so poses are in the camera's frame."
         )
         return []
+
+
+def _planned(result: Result, request: PlanGrasps.Request, plan: Callable[[Any], Any]) -> Result:
+    result.objects = len({*request.scene.labels} - {OBSTACLE})
+    if not result.objects:
+        result.status, result.message = Code.NO_OBJECT.name, request.scene.remark or None
+    elif succeeded(reply := plan(request), result):
+        rejected = Counter(dict(zip(map(Cause, reply.causes), reply.counts, strict=True)))
+        result = _with_grasps(result, reply.grasps)
+        result.message = None if reply.grasps else explain_rejections(rejected)
+    return result
 
 
 def _with_grasps(result: Result, grasps: list[Any]) -> Result:
