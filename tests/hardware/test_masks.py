@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import torch
 
-from perception.fastsam import FastSam, import_settings
+from perception.fastsam import FastSam, import_ultralytics
 from perception.observe import observe
 from perception.targets import single_out
 from perception.vetted_masks import VettedMasks
@@ -70,7 +70,7 @@ def test_a_point_or_a_box_chooses_among_the_masks(frame, masks):
 @pytest.fixture(scope="module")
 def untrained(tmp_path_factory):
     """A checkpoint of FastSAM's architecture."""
-    import_settings()
+    import_ultralytics()
     tasks = pytest.importorskip("ultralytics.nn.tasks", reason="the fastsam extra is not installed")
     path = tmp_path_factory.mktemp("fastsam") / "untrained.pt"
     torch.save(

@@ -1,9 +1,12 @@
 """FastSAM's masks, through ultralytics. It is an extra, because its licence is AGPL-3.0."""
 
 import os
+from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
+import PIL.Image
 
 from robot_core.errors import InputError
 from robot_core.poses import Array
@@ -19,8 +22,12 @@ _SETTINGS = {
 }
 
 
-def import_settings() -> None:
+def import_ultralytics() -> None:
     os.environ.update(_SETTINGS, YOLO_CONFIG_DIR=str(DEFAULT_WEIGHTS.expanduser().parent))
+    pillows_open = PIL.Image.open
+    with suppress(ImportError):  # Its first use says what is missing.
+        import_module("ultralytics")
+    PIL.Image.open = pillows_open  # Its own answers a damaged image by importing a plugin.
 
 
 def checked_weights(weights: Path) -> Path:
@@ -33,7 +40,7 @@ def checked_weights(weights: Path) -> Path:
 class FastSam:
     def __init__(self, weights: Path = DEFAULT_WEIGHTS) -> None:
         weights = checked_weights(weights)
-        import_settings()
+        import_ultralytics()
         try:
             from ultralytics.models.fastsam import FastSAM
         except ImportError as error:
