@@ -13,7 +13,7 @@ from perception.targets import no_such_id, single_out
 from robot_core.carried import is_carried
 from robot_core.cell import Cell
 from robot_core.frames import Frame
-from robot_core.hand import MAX_OPENING_M
+from robot_core.hand import FULLY_OPEN_M
 from robot_core.motion import Observation
 from robot_core.poses import Array, invert, transform
 from robot_core.robot_model import RobotModel, configuration
@@ -22,7 +22,6 @@ from robot_core.scene import TableScene, Target
 BODY_PADDING_M = 0.03  # For noise, calibration error and the arm's simplified shapes.
 OBSTACLE_VOXEL_M = 0.008
 _TABLE_BAND_M = 0.012
-_OPEN_M = MAX_OPENING_M - 0.001
 _UP = np.array([0, 0, 1], np.float32)
 
 
@@ -51,7 +50,7 @@ class CellObserver:
         points = thin(points[(abs(heights) > _TABLE_BAND_M) & within_reach], OBSTACLE_VOXEL_M)
         points = points[~on_robot(points)]
         standing, table_z = points, scene.base_from_table[2, 3]
-        if opening_m < _OPEN_M:  # What the hand carries has no unseen top.
+        if opening_m < FULLY_OPEN_M:  # What the hand carries has no unseen top.
             hand = self._robot.forwardKinematics(joints, self._cell.arm.tcp_frame)[:3, 3]
             standing = points[~is_carried(points, hand, table_z)]
         points = np.vstack([points, _unseen_tops(standing, frame, table_z)])

@@ -8,6 +8,7 @@ from numba import njit
 from robot_core.poses import Array, transform
 
 MAX_OPENING_M = 0.08
+FULLY_OPEN_M = MAX_OPENING_M - 0.001
 TCP_OFFSET_M = 0.1034  # From the hand's own frame, along z.
 APPROACH_M = 0.10
 PAD_HALF_WIDTH_M = 0.00875

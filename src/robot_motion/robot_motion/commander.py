@@ -8,7 +8,7 @@ import numpy as np
 
 from robot_core.cell import Cell
 from robot_core.errors import Code, InputError, RobotError
-from robot_core.hand import MAX_OPENING_M
+from robot_core.hand import FULLY_OPEN_M, MAX_OPENING_M
 from robot_core.motion import ArmState, JointSample, Motion, ServoTarget, Trajectory
 from robot_core.poses import Array
 from robot_motion.checks import MotionChecker
@@ -23,7 +23,6 @@ PERIOD_S = 0.04
 ARRIVAL_RAD = 0.03  # An unknown payload makes the arm sag by up to half of this.
 EMPTY_OPENING_M = 0.001
 GRIP_FORCE_N, FINGER_SPEED_M_S = 70.0, 0.1
-_FULLY_OPEN_M = MAX_OPENING_M - 0.001
 _STILL_RAD_S, _SETTLING_S = 0.015, 1.5
 
 type Interrupt = Callable[[], None]  # Raises when the caller wants the motion to end.
@@ -44,7 +43,7 @@ class ArmCommander:
         sample = self._resting_sample()
         at_setpoint = self._setpoint is not None and gap(sample, self._setpoint) < ARRIVAL_RAD
         positions = self._setpoint if at_setpoint else None
-        holding = self._gripping and EMPTY_OPENING_M < sample.opening < _FULLY_OPEN_M
+        holding = self._gripping and EMPTY_OPENING_M < sample.opening < FULLY_OPEN_M
         return ArmState(
             sample.positions if positions is None else positions, sample.opening, holding
         )
@@ -93,7 +92,7 @@ class ArmCommander:
             self._watch.patiently(self._watch.force)
             state, servo, driver = self.state(), self._servo, self._driver
             servo.rest_at(state.positions, driver.now())
-            gripping = state.holding if state.holding or state.opening > _FULLY_OPEN_M else None
+            gripping = state.holding if state.holding or state.opening > FULLY_OPEN_M else None
             loop = ServoLoop(servo, driver, self._watch, self._start_hand, gripping)
             try:
                 while True:

@@ -1,6 +1,5 @@
 """The task's calls to the other nodes."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -17,7 +16,7 @@ from robot_core.poses import Array
 from robot_core.ros import geometry, messages, names
 from robot_core.ros.clients import ActionCaller, ServiceCaller, raise_for
 from robot_core.ros.heartbeats import IN_MOTION_S, Heartbeats
-from robot_core.scene import Cause, Grasp, GraspPlan, TableScene, Target
+from robot_core.scene import Grasp, GraspPlan, TableScene, Target
 
 # Of silence. MoveIt keeps its node from beating for as long as it searches.
 _COMMANDER_PATIENCE_S, _THINKING_S = 2.0, 10.0
@@ -65,8 +64,9 @@ class GraphServices:
         request = PlanGrasps.Request(scene=messages.to_scene(scene), seed=seed)
         request.failed = [geometry.to_pose(pose) for pose in failed]
         reply = self._call(self._plan_grasps, request)
-        rejected = Counter(dict(zip(map(Cause, reply.causes), reply.counts, strict=True)))
-        return GraspPlan([messages.from_grasp(grasp) for grasp in reply.grasps], rejected)
+        return GraspPlan(
+            [messages.from_grasp(grasp) for grasp in reply.grasps], messages.rejections_in(reply)
+        )
 
     def plan_pick(self, start: Array, seen: Observation, grasps: list[Grasp]) -> PickPlan:
         reply, motions = self._plan(

@@ -1,8 +1,11 @@
 """Pickplay's own types, to and from messages."""
 
+from collections import Counter
+
 import numpy as np
 from builtin_interfaces.msg import Duration
 from robot_interfaces import msg
+from robot_interfaces.srv import PlanGrasps
 from sensor_msgs.msg import JointState
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
@@ -11,7 +14,7 @@ from robot_core.motion import Held, Motion, ServoTarget, Surroundings, Trajector
 from robot_core.poses import Array
 from robot_core.ros import geometry
 from robot_core.ros.geometry import from_points, from_pose, to_array, to_pose
-from robot_core.scene import Grasp, TableScene, Target
+from robot_core.scene import Cause, Grasp, TableScene, Target
 
 
 def to_scene(scene: TableScene) -> msg.TableScene:
@@ -39,6 +42,10 @@ def to_grasp(grasp: Grasp) -> msg.Grasp:
 
 def from_grasp(message: msg.Grasp) -> Grasp:
     return Grasp(from_pose(message.pose), message.width, message.score, message.object_id)
+
+
+def rejections_in(reply: PlanGrasps.Response) -> Counter[Cause]:
+    return Counter(dict(zip(map(Cause, reply.causes), reply.counts, strict=True)))
 
 
 def to_target(target: Target | None) -> msg.Target:

@@ -1,7 +1,6 @@
 """Depth frames through perception and the grasp planner."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -22,9 +21,9 @@ from robot_bringup.ros.replay.source import (
 from robot_bringup.ros.replay.tracks import messages_on
 from robot_bringup.ros.sessions import Session
 from robot_core.errors import Code, suppress_code
-from robot_core.ros import geometry, names
+from robot_core.ros import geometry, messages, names
 from robot_core.ros.transforms import TF_STATIC, TransformTree
-from robot_core.scene import OBSTACLE, Cause, explain_rejections
+from robot_core.scene import OBSTACLE, explain_rejections
 
 
 class GraspReplay:
@@ -100,9 +99,8 @@ def _planned(result: Result, request: PlanGrasps.Request, plan: Callable[[Any], 
     if not result.objects:
         result.status, result.message = Code.NO_OBJECT.name, request.scene.remark or None
     elif succeeded(reply := plan(request), result):
-        rejected = Counter(dict(zip(map(Cause, reply.causes), reply.counts, strict=True)))
         result = _with_grasps(result, reply.grasps)
-        result.message = None if reply.grasps else explain_rejections(rejected)
+        result.message = None if reply.grasps else explain_rejections(messages.rejections_in(reply))
     return result
 
 
