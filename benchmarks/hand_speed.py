@@ -118,7 +118,6 @@ if __name__ == "__main__":
     parser.add_argument("--minutes", type=float, default=10, help="of the long video; 0 skips it")
     arguments = parser.parse_args()
     clip = real_clip(arguments.data)
-    cv2.setNumThreads(1)
     # Memory first, before MediaPipe's own library is loaded.
     if arguments.minutes:
         print(json.dumps(memory(*clip, arguments.minutes)), flush=True)

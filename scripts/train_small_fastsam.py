@@ -13,7 +13,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from perception.fastsam import import_ultralytics
+from perception.segmenters.fastsam import import_ultralytics
 from robot_core.camera import Camera
 from robot_core.cell import load_cell
 from robot_core.poses import Array, look_at

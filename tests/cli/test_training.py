@@ -10,9 +10,10 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from gdn_grasping.examples import load_examples
-from gdn_grasping.generator import GeneratorObjective
-from gdn_grasping.networks import Denoiser, NetworkSize
-from gdn_grasping.weights import Weights
+from gdn_grasping.generator_training import GeneratorObjective
+from gdn_grasping.networks.models import Denoiser
+from gdn_grasping.networks.stored import Networks
+from gdn_grasping.weights import NetworkSize, Weights
 from robot_core.errors import InputError
 from robot_core.training import Schedule, train
 from staging import json_lines, pickplay
@@ -46,7 +47,7 @@ def test_training_lowers_the_loss_and_writes_weights_and_curves(data, tmp_path):
         (result,) = json_lines(pickplay("train", "gdn", data, "-o", out, *options))
         losses.append(result["validation_loss"]["denoiser"])
     assert losses[1] < 0.8 * losses[0]
-    assert Weights.load(out / "gdn.safetensors").scorer is not None
+    assert Weights.load(out / "gdn.safetensors").has_scorer
     assert (
         EventAccumulator(str(out / "denoiser")).Reload().Scalars("loss/validation")[-1].step == 60
     )
@@ -89,8 +90,10 @@ def test_two_processes_fine_tune_the_shipped_weights_through_torchrun(data, tmp_
     assert len(json_lines(finished)) == 1, finished.stderr
     pickplay("train", *options, "-o", tmp_path / "one", check=True)
 
-    shipped = Weights.load()
-    one, two = (Weights.load(tmp_path / name / "gdn.safetensors") for name in ("one", "two"))
+    shipped = Networks.of(Weights.load())
+    one, two = (
+        Networks.of(Weights.load(tmp_path / name / "gdn.safetensors")) for name in ("one", "two")
+    )
     alone, shared, before = (w.denoiser.view_layer.weight for w in (one, two, shipped))
     assert 0 < (shared - before).abs().max() < 0.01
     assert not torch.equal(shared, alone)  # The second process's batches counted.

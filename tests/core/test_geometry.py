@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from robot_core import hand
+from robot_core import hand, hand_fit
 from robot_core.camera import Camera
 from robot_core.errors import InputError
 from robot_core.poses import checked_pose, invert, look_at, transform
@@ -52,7 +52,7 @@ def test_rays_project_back_onto_their_pixels(distortion):
 def test_clearance_agrees_with_sweeping_the_boxes_in_small_steps(pose, seed):
     local = np.random.default_rng(seed).uniform([-0.05, -0.12, -0.1], [0.05, 0.12, 0.03], (4, 3))
     points = transform(pose, local).astype(np.float32)
-    widths, fingers, body, _ = hand.fit_openings(pose[None], points, np.ones(4, bool))
+    widths, fingers, body, _ = hand_fit.fit_openings(pose[None], points, np.ones(4, bool))
     corners = hand.box_corners(widths[0])
     swept = local[:, None, None] + np.linspace(0, hand.APPROACH_M, 200)[:, None, None] * [0, 0, 1]
     inside = ((swept > corners.min(axis=1)) & (swept < corners.max(axis=1))).all(axis=-1)
@@ -61,7 +61,7 @@ def test_clearance_agrees_with_sweeping_the_boxes_in_small_steps(pose, seed):
 
 def test_the_opening_narrows_to_pass_between_an_object_and_its_neighbour():
     points = np.array([[0, 0.005, 0], [0, -0.005, 0], [0, 0.052, 0]], np.float32)
-    widths, room, _, enclosed = hand.fit_openings(np.eye(4)[None], points, np.arange(3) < 2)
+    widths, room, _, enclosed = hand_fit.fit_openings(np.eye(4)[None], points, np.arange(3) < 2)
     assert widths[0] <= 0.05
     assert room[0] > 0.01
     assert enclosed[0] == 2

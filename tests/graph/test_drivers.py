@@ -13,9 +13,9 @@ from sensor_msgs.msg import CameraInfo, Image, JointState
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from robot_bringup import graph
+from robot_core.arms.fr3 import ARM as FR3
 from robot_core.cell import DEFAULT_CELL
 from robot_core.errors import Code, RobotError
-from robot_core.robot import FR3
 from robot_core.ros import geometry
 from robot_core.ros.clients import ActionCaller
 from robot_core.ros.transforms import StaticTransforms

@@ -21,12 +21,12 @@ from perception.ros.camera_feed import CameraFeed
 from robot_bringup import graph
 from robot_bringup.domains import private_environment
 from robot_bringup.processes import NodeProcesses
+from robot_core.arms.fr3 import ARM as FR3
 from robot_core.cell import DEFAULT_CELL, load_cell
 from robot_core.errors import Code, RobotError
 from robot_core.hand_eye import KINECT_FRAME, load_hand_eye
 from robot_core.motion import Motion, Surroundings
 from robot_core.poses import look_at, make_pose
-from robot_core.robot import FR3
 from robot_core.robot_model import Kinematics
 from robot_core.ros import geometry, messages, names
 from robot_core.ros.clients import ActionCaller, ServiceCaller

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 import torch
 
-from perception.fastsam import FastSam, import_ultralytics
 from perception.observe import observe
+from perception.segmenters import segmenter_named
+from perception.segmenters.fastsam import FastSam, import_ultralytics
 from perception.targets import single_out
 from perception.vetted_masks import VettedMasks
 from robot_core.errors import InputError, RobotError
@@ -116,7 +117,7 @@ def test_missing_weights_are_not_fetched_and_a_checkpoint_runs_no_code(untrained
             return (tmp_path / "ran").touch, ()
 
     with pytest.raises(InputError, match="weights are not at"):
-        FastSam(tmp_path / "FastSAM-s.pt")
+        segmenter_named("fastsam", tmp_path / "FastSAM-s.pt")
     (tmp_path / "odd.pt").write_bytes(pickle.dumps(Toucher(), 2))
     with pytest.raises(InputError, match="not a FastSAM checkpoint"):
         FastSam(tmp_path / "odd.pt")

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
-import torch
 
 from mimicplay_control.checkpoint import Checkpoint
 from mimicplay_control.sizes import PlannerSize, PolicySize
@@ -33,14 +33,14 @@ def test_the_policy_learns_and_leaves_the_planner_as_it_was(episodes, planner_fo
         for n in (1, 30)
     ]
     assert losses[1] < losses[0] - 0.2
-    before, after = planner().planner, Checkpoint.load(tmp_path / "30" / POLICY_NAME).planner
-    assert all(map(torch.equal, before.state_dict().values(), after.state_dict().values()))
+    before, after = planner().arrays, Checkpoint.load(tmp_path / "30" / POLICY_NAME).arrays
+    assert all(np.array_equal(array, after[name]) for name, array in before.items())
 
 
 def test_a_flat_policy_trains_on_a_cell_with_no_wrist_camera(episodes, tmp_path):
     wristless = [replace(episode, views=("left", "right")) for episode in episodes]
     train_policy(wristless, tmp_path, Schedule(2), PolicySize(), PlannerSize())
-    assert Checkpoint.load(tmp_path / POLICY_NAME).policy.size.wrist is None
+    assert Checkpoint.load(tmp_path / POLICY_NAME).policy.wrist is None
 
 
 def test_a_run_is_not_resumed_with_other_settings(episodes, planner_folder):

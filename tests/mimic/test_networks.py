@@ -4,11 +4,12 @@ import torch
 from hypothesis import given
 from torch import distributions
 
-from mimicplay_control.encoders import Encoder, cropped
-from mimicplay_control.mixture import MixtureHead
-from mimicplay_control.planner import LatentPlanner
+from mimicplay_control.images import cropped
+from mimicplay_control.networks.encoders import Encoder
+from mimicplay_control.networks.mixture import MixtureHead
+from mimicplay_control.networks.planner import LatentPlanner
+from mimicplay_control.networks.policy import Policy
 from mimicplay_control.planner_training import feature_divergence
-from mimicplay_control.policy import Policy
 from mimicplay_control.sizes import PRESETS, PlannerSize, PolicySize
 from staging import seeds
 

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from robot_core.arms.fr3 import ARM as FR3
 from robot_core.cell import Box
 from robot_core.errors import Code, RobotError
 from robot_core.motion import Held, Motion, Surroundings, Trajectory
 from robot_core.poses import make_pose, transform
-from robot_core.robot import FR3
 from robot_core.robot_model import RobotModel, configuration
 from robot_motion.checks import MotionChecker
 from robot_motion.collision_world import CollisionWorld

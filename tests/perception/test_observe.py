@@ -7,7 +7,6 @@ from scipy.spatial.transform import Rotation
 
 from perception.cell_observer import CellObserver
 from perception.observe import observe
-from perception.segmenters import MaskSegmenter
 from perception.targets import single_out
 from robot_core.errors import Code, PerceptionError, RobotError
 from robot_core.poses import invert, make_pose, transform
@@ -66,7 +65,12 @@ def test_a_bare_table_has_no_object():
 def test_what_a_mask_leaves_out_stays_as_an_obstacle(two_cubes):
     mask = np.zeros(two_cubes.depth.shape, np.uint8)
     mask[:, :320] = 7
-    scene = observe(two_cubes, MaskSegmenter(mask))
+
+    class ByMask:
+        def segment(self, frame, points, camera_from_table):
+            return mask[frame.camera.pixels_of(transform(camera_from_table, points))].astype(int)
+
+    scene = observe(two_cubes, ByMask())
     assert scene.object_ids == [1]
     assert in_base(scene, 1)[:, 1].max() < 0 < in_base(scene, 0)[:, 1].mean()
 

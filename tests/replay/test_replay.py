@@ -10,7 +10,6 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-import torch
 from rclpy.qos import QoSProfile
 from tf2_msgs.msg import TFMessage
 
@@ -129,8 +128,7 @@ def test_the_policy_takes_its_recorded_steps_again(recording):
 
 def test_damaged_weights_are_a_regression(recording, tmp_path):
     checkpoint = Checkpoint.load()
-    with torch.no_grad():
-        checkpoint.policy.head.out.weight *= -50
+    checkpoint.arrays["policy.head.out.weight"] *= -50
     checkpoint.save(tmp_path / "wild.safetensors")
     _, summary, _ = replay(recording, "--weights", tmp_path / "wild.safetensors", status=3)
     assert summary["worse"] > 0.5 * summary["compared"]
@@ -154,8 +152,9 @@ def test_a_full_disk_ends_the_recording_by_name_and_leaves_it_readable(demos, tm
         resource.setrlimit(resource.RLIMIT_FSIZE, (3 * 2**20,) * 2)
 
     with start_recording(tmp_path / "run", demos, preexec_fn=small_disk) as demo:
-        assert any("ends here" in line for line in demo.stderr)
-        assert any("% of the prompt" in line for line in demo.stderr)
+        said = []
+        for wanted in ("ends here", "% of the prompt"):
+            assert any(said.append(line) or wanted in line for line in demo.stderr), said
         demo.send_signal(signal.SIGINT)
         assert demo.wait(60) == 130
     with closing(Bag(tmp_path / "run")) as bag:

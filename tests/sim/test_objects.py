@@ -7,8 +7,8 @@ from robot_core.errors import InputError
 from robot_core.poses import make_pose
 from robot_sim import procedural
 from robot_sim.floating_hand import Outcome
+from robot_sim.graspable import holding_grasps
 from robot_sim.meshes import load_shape, mesh_files
-from robot_sim.truth import holding_grasps
 from staging import CLEAN, bench_with, block, shoot
 
 DOWN = np.diag([1.0, -1, -1])
@@ -75,13 +75,13 @@ def test_bad_meshes_are_named(tmp_path):
 
 
 def test_acronyms_good_grasps_hold_the_mug_between_the_fingers(outside_data):
-    from robot_core import hand
+    from robot_core import hand_fit
     from robot_sim.acronym import read_object
 
     root = outside_data / "acronym"
     shape, poses, held = read_object(next((root / "grasps").iterdir()), root)
     assert (len(held), held.sum()) == (2000, 1290)
     points = shape.surface(5000, np.random.default_rng(0))[0].astype(np.float32)
-    _, fingers, _, enclosed = hand.fit_openings(poses[held], points, np.ones(len(points), bool))
+    _, fingers, _, enclosed = hand_fit.fit_openings(poses[held], points, np.ones(len(points), bool))
     assert (enclosed > 0).mean() > 0.9
     assert (fingers > -0.002).mean() > 0.9

@@ -7,7 +7,7 @@ from enum import StrEnum
 import numpy as np
 
 from gdn_grasping.object_cloud import ObjectCloud
-from robot_core import hand
+from robot_core import hand, hand_fit
 from robot_core.poses import Array
 from robot_core.scene import Cause
 
@@ -34,7 +34,7 @@ class Candidates:
 
     @classmethod
     def fit(cls, poses: Array, cloud: ObjectCloud) -> "Candidates":
-        widths, finger_room, body_room, enclosed = hand.fit_openings(
+        widths, finger_room, body_room, enclosed = hand_fit.fit_openings(
             poses.astype(float), cloud.points, cloud.is_own
         )
         table_room = hand.table_clearance(cloud.table_from_object @ poses)
@@ -60,7 +60,7 @@ class Candidates:
         own_room = rest.finger_room
         if cloud.own < len(cloud.points):
             own = cloud.points[: cloud.own], cloud.is_own[: cloud.own]
-            own_room = hand.fit_openings(rest.poses, *own)[1]
+            own_room = hand_fit.fit_openings(rest.poses, *own)[1]
         tests = {
             Cause.WIDTH: own_room <= 0,
             Cause.TABLE: rest.table_room < MIN_TABLE_CLEARANCE_M,
@@ -74,7 +74,7 @@ class Candidates:
             (self.widths - hand.MAX_OPENING_M) / 0.02,
             self.finger_room / 0.004,
             self.body_room / 0.004,
-            np.minimum(self.table_room, hand.AMPLE_CLEARANCE_M) / 0.003,
+            np.minimum(self.table_room, hand_fit.AMPLE_CLEARANCE_M) / 0.003,
             np.log1p(self.enclosed) / 2,
             np.minimum(self.enclosed, 20) / 10,
             np.full(len(self), origin == Origin.OTHER_VIEW),

@@ -1,37 +1,26 @@
-"""The denoiser at work: sampling grasps for a cloud, and learning to."""
-
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+"""Sampling grasps for clouds with the trained denoiser."""
 
 import numpy as np
-import torch
-from torch import Tensor
 
-from gdn_grasping import diffusion, so3
+from gdn_grasping import diffusion
 from gdn_grasping.diffusion import Guide, Poses, Sampler
-from gdn_grasping.examples import Example, ExampleSet
 from gdn_grasping.hand_view import hand_view
-from gdn_grasping.networks import Denoiser
 from gdn_grasping.object_cloud import POSITION_UNIT_M, ObjectCloud
-from robot_core.errors import InputError
 from robot_core.poses import Array, make_pose
-
-CLOUDS_PER_BATCH, GRASPS_PER_CLOUD = 96, 24
-_MIRROR = np.array([-1.0, 1, 1])
-_HALF_TURN = np.array([-1.0, -1, 1])  # About the approach, which leaves the hand as it was.
+from robot_core.runtime import Network
 
 
 def in_metres(poses: Poses) -> Array:
     return make_pose(poses.rotations, poses.positions * POSITION_UNIT_M)
 
 
-def _numbers(poses: Poses) -> Array:
+def pose_numbers(poses: Poses) -> Array:
     return np.hstack([poses.rotations.reshape(-1, 9), poses.positions], dtype=np.float32)
 
 
-@torch.inference_mode()
 def generate(
-    denoiser: Denoiser,
+    encode: Network,
+    correct: Network,
     clouds: list[ObjectCloud],
     count: int,
     rng: np.random.Generator,
@@ -39,10 +28,9 @@ def generate(
     guide: Guide | None = None,
 ) -> Array:
     """Sample `count` grasps on each cloud, as poses (clouds, count, 4, 4) in its frame."""
-    like = next(denoiser.parameters())
     sparse = [cloud.sparse for cloud in clouds]
     partial = np.stack([cloud.partial_cloud() for cloud in clouds]) / POSITION_UNIT_M
-    embeddings = denoiser.encode(torch.from_numpy(partial).to(like))[:, None]
+    embeddings = encode(partial)[0][:, None]
 
     def denoise(anchors: Poses, step: int) -> Array:
         # At the last step of the schedule all anchors coincide, so one serves for its cloud.
@@ -50,71 +38,10 @@ def generate(
         anchors = Poses(anchors.rotations[::alike], anchors.positions[::alike])
         poses = in_metres(anchors).reshape(len(clouds), -1, 4, 4)
         views = np.stack(list(map(hand_view, poses, sparse)))
-        seen, where = (torch.from_numpy(array).to(like) for array in (views, _numbers(anchors)))
-        steps = torch.full(seen.shape[:2], step, device=like.device)
-        corrections = denoiser.correct(embeddings, seen, where.view(*steps.shape, -1), steps)
-        return np.repeat(corrections.cpu().numpy().reshape(-1, 6), alike, axis=0)
+        steps = np.full(views.shape[:2], step, np.float32)
+        numbers = pose_numbers(anchors).reshape(*steps.shape, -1)
+        [corrections] = correct(embeddings, views, numbers, steps)
+        return np.repeat(corrections.reshape(-1, 6), alike, axis=0)
 
     sampled = diffusion.sample(denoise, len(clouds) * count, rng, sampler, guide)
     return in_metres(sampled).reshape(len(clouds), count, 4, 4)
-
-
-@dataclass(frozen=True)
-class _Target:
-    cloud: ObjectCloud
-    poses: Array
-
-
-class GeneratorObjective:
-    """Denoise grasps that held."""
-
-    def __init__(self, data: ExampleSet, keep: Callable[[Example], Array] | None = None) -> None:
-        """`keep` chooses an example's grasps to learn from; by default, all that held."""
-        self.fingerprint = data.fingerprint
-        self._train, self._validation = (
-            [
-                _Target(example.cloud.sparse, example.poses[chosen])
-                for example in examples
-                if (chosen := keep(example) if keep else example.held).any()
-            ]
-            for examples in (data.train, data.validation)
-        )
-        if not self._train:
-            raise InputError("no grasp in the data held, so there is nothing to learn from")
-        self._validation = self._validation or self._train[:1]
-
-    def batch(self, rng: np.random.Generator, validation: bool) -> Sequence[Array]:
-        pool = self._validation if validation else self._train
-        targets = [pool[i] for i in rng.integers(len(pool), size=CLOUDS_PER_BATCH)]
-        shape = (CLOUDS_PER_BATCH, GRASPS_PER_CLOUD)
-        stored = np.stack([t.poses[rng.integers(len(t.poses), size=shape[1])] for t in targets])
-
-        # Turn each scene a little about the vertical, and mirror half of them.
-        headings = rng.normal(0, 0.2, (CLOUDS_PER_BATCH, 1)) * [0, 0, 1]
-        mirrors = np.where(rng.random((CLOUDS_PER_BATCH, 1, 1)) < 0.5, _MIRROR, 1)
-        stored_from_seen = make_pose(so3.exp(headings) * mirrors)[:, None]
-        seen = stored_from_seen.swapaxes(-1, -2) @ stored
-        rotations = (seen[..., :3, :3] * mirrors[:, None]).reshape(-1, 3, 3)
-        # Of the hand's two equal orientations, learn the one nearer to the identity.
-        rotations[rotations[:, 0, 0] + rotations[:, 1, 1] < 0] *= _HALF_TURN
-        clean = Poses(rotations, seen[..., :3, 3].reshape(-1, 3) / POSITION_UNIT_M)
-
-        # The late steps decide the precision, so they get more of the training.
-        steps = 1 + (diffusion.STEPS * rng.random(len(rotations)) ** 1.4).astype(np.int64)
-        anchors, corrections = diffusion.training_pair(clean, steps, rng)
-        stored_anchors = stored_from_seen @ in_metres(anchors).reshape(*shape, 4, 4)
-        views = [
-            hand_view(poses, t.cloud) for poses, t in zip(stored_anchors, targets, strict=True)
-        ]
-        clouds = np.stack([target.cloud.partial_cloud() for target in targets])
-        return (
-            clouds @ (stored_from_seen[:, 0, :3, :3] / POSITION_UNIT_M).astype(np.float32),
-            np.stack(views),
-            _numbers(anchors).reshape(*shape, -1),
-            steps.reshape(shape),
-            corrections.astype(np.float32).reshape(*shape, 6),
-        )
-
-    def loss(self, model: Callable[..., Tensor], batch: Sequence[Tensor]) -> Tensor:
-        *inputs, corrections = batch
-        return (model(*inputs) - corrections).square().mean()

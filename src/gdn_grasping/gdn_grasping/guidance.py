@@ -7,7 +7,8 @@ from gdn_grasping.diffusion import Guide, Poses
 from gdn_grasping.generator import in_metres
 from gdn_grasping.object_cloud import POSITION_UNIT_M, ObjectCloud
 from robot_core import hand
-from robot_core.hand import BODY_BOXES, FINGER_BOXES, MAX_OPENING_M, to_hand_frame
+from robot_core.hand import BODY_BOXES, FINGER_BOXES, MAX_OPENING_M
+from robot_core.hand_fit import to_hand_frame
 from robot_core.poses import Array
 
 # Earlier estimates are averages over several grasps, and their collisions mean little.

@@ -9,7 +9,7 @@ from numba import njit
 
 from gdn_grasping.object_cloud import ObjectCloud
 from gdn_grasping.shadows import SHADOW_FEATURES
-from robot_core.hand import to_hand_frame
+from robot_core.hand_fit import to_hand_frame
 from robot_core.poses import Array
 
 _PALM = 0  # 8 x 24 cells of 7.5 x 5 mm

@@ -1,12 +1,9 @@
 """A frame to ranked grasps, without ROS or an arm."""
 
-import numpy as np
-
 from gdn_grasping.planner import GraspPlanner
 from perception.observe import observe
 from perception.segmenters import Segmenter
 from perception.targets import single_out
-from robot_core.camera import Camera
 from robot_core.cell import Cell
 from robot_core.errors import InputError
 from robot_core.frames import Frame
@@ -31,10 +28,3 @@ def plan_on_frame(
     if target is not None:
         scene = single_out(scene, frame, target)
     return planner.plan(scene, seed=seed)
-
-
-def warm_up(planner: GraspPlanner) -> None:
-    """Load the compiled kernels now, so that the first real frame is as quick as the rest."""
-    depth = np.full((120, 160), 0.5, np.float32)
-    depth[50:70, 70:90] = 0.46
-    plan_on_frame(planner, Frame(depth, Camera.from_field_of_view(160, 120, 0.6)))

@@ -1,10 +1,10 @@
 """A table scene to ranked grasps."""
 
-import copy
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,9 +17,9 @@ from gdn_grasping.guidance import collision_guide
 from gdn_grasping.object_cloud import ObjectCloud
 from gdn_grasping.scorer import chances
 from gdn_grasping.weights import Weights
-from robot_core.compute import best_device, fast_dtype
 from robot_core.errors import InputError, describe
 from robot_core.poses import Array
+from robot_core.runtime import load_networks
 from robot_core.scene import Cause, Grasp, GraspPlan, TableScene, explain_rejections
 
 MAX_CANDIDATES = 5000
@@ -62,13 +62,13 @@ class Settings:
 
 
 class GraspPlanner:
-    def __init__(self, weights: Weights, settings: Settings | None = None) -> None:
+    def __init__(
+        self, weights: Weights, settings: Settings | None = None, threads: int = 1
+    ) -> None:
         self.settings = settings or Settings()
-        device = best_device()
-        self._denoiser = copy.deepcopy(weights.denoiser).to(device, fast_dtype(device))
-        self._scorer = copy.deepcopy(weights.scorer)
-        if self._scorer is not None:
-            self._scorer.to(device, fast_dtype(device))
+        networks = load_networks(weights, "gdn_grasping", threads)
+        self._generate = partial(generate, networks["encode"], networks["correct"])
+        self._scorer = networks.get("score")
 
     def warm_up(self) -> None:
         """Load the compiled kernels now, so that the first real plan is as quick as the rest."""
@@ -128,7 +128,7 @@ class GraspPlanner:
     ) -> list[Grasp]:
         settings, objects = self.settings, list(clouds.values())
         guide = collision_guide(objects) if settings.guidance else None
-        sampled = generate(self._denoiser, objects, count, rng, settings.sampler, guide)
+        sampled = self._generate(objects, count, rng, settings.sampler, guide)
         grasps = []
         for (object_id, cloud), poses in zip(clouds.items(), sampled, strict=True):
             candidates = Candidates.fit(poses, cloud)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from gdn_grasping.planner import GraspPlanner, Settings
 from gdn_grasping.weights import Weights
@@ -12,14 +11,13 @@ from robot_core.scene import Grasp, TableScene
 
 
 def load_proposer(weights_path: Path) -> Callable[[TableScene, int], list[Grasp]]:
-    torch.set_num_threads(1)
     weights = Weights.load(weights_path)
     planner = GraspPlanner(weights, Settings(candidates=48, rounds=3, good_enough=0.8))
 
     def propose(scene: TableScene, count: int) -> list[Grasp]:
         """Half are the best by the scorer, whose mistakes matter most; the rest, the doubtful."""
         grasps = planner.plan(scene).grasps
-        best = count // 2 if weights.scorer else 0
+        best = count // 2 if weights.has_scorer else 0
         chances = np.array([grasp.score for grasp in grasps[best:]])
         doubt = 0.02 + chances * (1 - chances)
         luck = np.random.default_rng(len(scene.points)).exponential(1 / doubt)

@@ -8,10 +8,11 @@ from pathlib import Path
 import torch
 
 from gdn_grasping.examples import load_examples
-from gdn_grasping.generator import GeneratorObjective
-from gdn_grasping.networks import Denoiser, NetworkSize, Scorer
-from gdn_grasping.scorer import ScorerObjective, surest_successes
-from gdn_grasping.weights import Weights
+from gdn_grasping.generator_training import GeneratorObjective
+from gdn_grasping.networks.models import Denoiser, Scorer
+from gdn_grasping.networks.stored import Networks
+from gdn_grasping.scorer_training import ScorerObjective, surest_successes
+from gdn_grasping.weights import NetworkSize, Weights
 from robot_core.training import Objective, Schedule, process_group, train
 
 WEIGHTS_NAME = "gdn.safetensors"
@@ -36,23 +37,25 @@ def train_gdn(
 ) -> dict[Part, float]:
     """Train each part that has steps, from `start` or afresh. Returns the validation losses."""
     torch.manual_seed(seed)
-    weights = Weights.load(start) if start else Weights(Denoiser(NetworkSize()))
+    weights = Weights.load(start) if start else None
+    networks = Networks.of(weights) if weights else Networks(Denoiser(NetworkSize()))
+    history = weights.history if weights else []
     examples = load_examples(data)
     losses = {}
     with process_group() as leader:
         for part in (part for part, count in steps.items() if count):
             schedule = Schedule(steps[part], learning_rate, _WEIGHT_DECAY[part], seed)
-            network: torch.nn.Module = weights.denoiser
+            network: torch.nn.Module = networks.denoiser
             objective: Objective
             if part == Part.DENOISER:
-                keep = partial(surest_successes, weights.scorer) if weights.scorer else None
+                keep = partial(surest_successes, networks.scorer) if networks.scorer else None
                 objective = GeneratorObjective(examples, keep)
             else:
-                network = weights.scorer = weights.scorer or Scorer(NetworkSize(width=320))
+                network = networks.scorer = networks.scorer or Scorer(NetworkSize(width=320))
                 objective = ScorerObjective(examples)
             losses[part] = train(network.train(), objective, schedule, folder / part)
             record = {"part": part, "examples": len(examples.train), "validation": losses[part]}
-            weights.history.append(record | asdict(schedule))
+            history.append(record | asdict(schedule))
             if leader:
-                weights.save(folder / WEIGHTS_NAME)
+                networks.to_weights(history).save(folder / WEIGHTS_NAME)
     return losses

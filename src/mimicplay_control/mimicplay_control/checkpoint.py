@@ -5,18 +5,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from pydantic import BaseModel, ValidationError
 
 from mimicplay_control.hand_path import ROBOT_CLOSED_M
-from mimicplay_control.planner import LatentPlanner
-from mimicplay_control.policy import Policy
 from mimicplay_control.shipped import SHIPPED_WEIGHTS
 from mimicplay_control.sizes import PlannerSize, PolicySize
-from robot_core.errors import Code, InputError, RobotError
+from robot_core.errors import Code, InputError, RobotError, describe
 from robot_core.poses import Array
 from robot_core.setup import Setup
-from robot_core.storage import read_arrays, write_arrays
+from robot_core.storage import read_weights, write_arrays
 
 KIND, VERSION = "pickplay mimicplay weights", 1
 START_TOLERANCE_RAD = 0.6
@@ -33,11 +30,16 @@ class _Header(BaseModel):
 
 @dataclass
 class Checkpoint:
-    planner: LatentPlanner
-    policy: Policy | None = None
+    arrays: dict[str, Array]
+    planner: PlannerSize
+    policy: PolicySize | None = None
     setup: Setup | None = None  # None if other people's files were trained on.
     start_poses: Array = field(default_factory=lambda: np.empty((0, 4, 4)))  # Of the hand.
     history: list[dict[str, Any]] = field(default_factory=list)  # One entry a training run.
+
+    @property
+    def sizes(self) -> tuple[PlannerSize, PolicySize | None]:
+        return self.planner, self.policy
 
     def check_setup(self, setup: Setup) -> None:
         if self.setup is None:
@@ -64,36 +66,15 @@ class Checkpoint:
             )
 
     def save(self, path: Path) -> None:
-        header = _Header(
-            planner=self.planner.size,
-            policy=self.policy.size if self.policy else None,
-            setup=self.setup,
-            start_poses=self.start_poses.round(4).tolist(),
-            history=self.history,
-        )
-        arrays = {
-            name: (tensor.half() if tensor.ndim > 1 else tensor).cpu().numpy()
-            for name, tensor in self.networks().state_dict().items()
-        }
-        write_arrays(path, KIND, VERSION, arrays, header.model_dump(mode="json"))
+        header = _Header(**vars(self) | {"start_poses": self.start_poses.round(4).tolist()})
+        write_arrays(path, KIND, VERSION, self.arrays, header.model_dump(mode="json"))
 
     @classmethod
     def load(cls, path: Path = SHIPPED_WEIGHTS) -> "Checkpoint":
-        arrays, info = read_arrays(path, KIND, VERSION)
-        if not all(np.isfinite(array).all() for array in arrays.values()):
-            raise InputError(f"{path} holds weights that are not finite")
+        arrays, info = read_weights(path, KIND, VERSION)
         try:
             header = _Header.model_validate(info)
-            policy = Policy(header.policy, header.planner.width) if header.policy else None
-            starts = np.reshape(header.start_poses, (-1, 4, 4))
-            loaded = cls(
-                LatentPlanner(header.planner), policy, header.setup, starts, header.history
-            )
-            tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
-            loaded.networks().eval().load_state_dict(tensors)
-        except (ValidationError, RuntimeError) as error:
-            raise InputError(f"{path} does not match the networks it describes: {error}") from None
-        return loaded
-
-    def networks(self) -> torch.nn.Module:
-        return torch.nn.ModuleDict({"planner": self.planner, "policy": self.policy})  # type: ignore[dict-item]
+        except ValidationError as error:
+            raise InputError(f"{path} has a malformed header: {describe(error)}") from None
+        starts = np.reshape(header.start_poses, (-1, 4, 4))
+        return cls(arrays, header.planner, header.policy, header.setup, starts, header.history)

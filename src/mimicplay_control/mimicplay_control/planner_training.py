@@ -3,15 +3,14 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 from torch.distributions import Normal, kl_divergence
 from torch.nn import functional
 
 from mimicplay_control.corpus import GOAL_RANGE_M, Corpus
-from mimicplay_control.encoders import EncoderSize, cropped
-from mimicplay_control.planner import PATH_POINTS, PATH_SPACING_M, UNIT_M, LatentPlanner
-from robot_core.episodes import Episode
+from mimicplay_control.images import cropped_pairs, side_views
+from mimicplay_control.networks.planner import LatentPlanner
+from mimicplay_control.sizes import PATH_POINTS, PATH_SPACING_M, UNIT_M, EncoderSize
 from robot_core.poses import Array
 
 _PATHS, _EXTRA_ROBOT_FRAMES = 40, 16
@@ -20,22 +19,11 @@ _HAND_NOISE_M = 0.01
 _LOCATOR_WEIGHT = 4.0
 
 
-def side_views(episode: Episode, size: EncoderSize) -> Array:
-    """(steps, 2, height, width, 3). A file with one fixed camera gives that view twice."""
-    views = "left", "right" if "right" in episode.views else "left"
-    return np.stack([episode.images(view, size.image) for view in views], axis=1)
-
-
 def all_side_views(corpus: Corpus, size: EncoderSize) -> Array:
     pairs = np.empty((len(corpus.first), 2, *size.image[::-1], 3), np.uint8)
     for episode, first in zip(corpus.episodes, np.unique(corpus.first), strict=True):
         pairs[first : first + len(episode)] = side_views(episode, size)
     return pairs
-
-
-def cropped_pairs(pairs: Array, size: EncoderSize, rng: np.random.Generator | None = None) -> Array:
-    images = cropped(pairs.reshape(-1, *pairs.shape[2:]), size, rng)
-    return images.reshape(len(pairs), 2, *images.shape[1:])
 
 
 def feature_divergence(robot: Tensor, person: Tensor) -> Tensor:
@@ -110,9 +98,3 @@ class PlannerObjective:
 
     def loss(self, model: Callable[..., Tensor], batch: Sequence[Tensor]) -> Tensor:
         return model(*batch)
-
-
-@torch.no_grad()
-def features_of(planner: LatentPlanner, pairs: Array) -> Tensor:
-    images = torch.from_numpy(cropped_pairs(pairs, planner.size.encoder))
-    return torch.cat([planner.see(part.to(planner.centre.device)) for part in images.split(32)])

@@ -9,15 +9,11 @@ from torch import Tensor, nn
 
 from mimicplay_control import actions
 from mimicplay_control.corpus import GOAL_RANGE_M, Corpus
-from mimicplay_control.encoders import cropped
-from mimicplay_control.planner import LatentPlanner
-from mimicplay_control.planner_training import (
-    all_side_views,
-    cropped_pairs,
-    features_of,
-    side_views,
-)
-from mimicplay_control.policy import MOTION_STEPS, Policy, proprioception
+from mimicplay_control.images import cropped, cropped_pairs, side_views
+from mimicplay_control.networks.planner import LatentPlanner
+from mimicplay_control.networks.policy import Policy
+from mimicplay_control.planner_training import all_side_views
+from mimicplay_control.proprioception import MOTION_STEPS, proprioception
 from robot_core.compute import best_device, fast_precision
 from robot_core.episodes import Episode
 from robot_core.poses import Array, make_pose
@@ -137,5 +133,11 @@ class PolicyObjective:
         planner.to(device := best_device()).eval()
         with fast_precision(device):
             episodes = self._corpus.episodes
-            features = [features_of(planner, side_views(e, self._side_size)) for e in episodes]
+            features = [_features_of(planner, side_views(e, self._side_size)) for e in episodes]
         return torch.cat(features).cpu().numpy()
+
+
+@torch.no_grad()
+def _features_of(planner: LatentPlanner, pairs: Array) -> Tensor:
+    images = torch.from_numpy(cropped_pairs(pairs, planner.size.encoder))
+    return torch.cat([planner.see(part.to(planner.centre.device)) for part in images.split(32)])

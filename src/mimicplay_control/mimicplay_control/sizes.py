@@ -2,7 +2,22 @@
 
 from dataclasses import dataclass
 
-from mimicplay_control.encoders import EncoderSize
+PATH_POINTS, PATH_SPACING_M = 10, 0.04
+UNIT_M = 0.1  # The networks' unit of length.
+
+
+@dataclass(frozen=True)
+class EncoderSize:
+    image: tuple[int, int]  # Width and height.
+    margin: int  # Pixels on each side, for random crops.
+    channels: int  # 0 is ResNet-18.
+    features: int
+
+    @property
+    def cropped_shape(self) -> tuple[int, int, int]:
+        width, height = self.image
+        return height - 2 * self.margin, width - 2 * self.margin, 3
+
 
 _SIDE, _WRIST = EncoderSize((96, 72), 1, 32, 48), EncoderSize((68, 52), 2, 48, 96)
 

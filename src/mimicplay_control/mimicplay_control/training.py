@@ -11,9 +11,10 @@ import torch
 from mimicplay_control.checkpoint import Checkpoint
 from mimicplay_control.corpus import Corpus
 from mimicplay_control.hand_path import ROBOT_CLOSED_M
-from mimicplay_control.planner import LatentPlanner
+from mimicplay_control.networks.planner import LatentPlanner
+from mimicplay_control.networks.policy import Policy
+from mimicplay_control.networks.stored import Networks
 from mimicplay_control.planner_training import PlannerLoss, PlannerObjective
-from mimicplay_control.policy import Policy
 from mimicplay_control.policy_training import PolicyLoss, PolicyObjective, tcp_poses
 from mimicplay_control.sizes import PlannerSize, PolicySize
 from robot_core.episodes import Episode, Kind
@@ -39,11 +40,14 @@ def train_planner(
     if not episodes:
         raise InputError("the planner needs play or demonstrations, and these are only prompts")
     setup, corpus = shared_setup(episodes), Corpus(episodes)
-    checkpoint = Checkpoint(_new_planner(size, corpus), setup=setup)
+    networks = Networks(_new_planner(size, corpus))
     objective = PlannerObjective(corpus, size.encoder)
     settings = {"part": "planner", "size": asdict(size), "kl_weight": kl_weight}
-    model = PlannerLoss(checkpoint.planner, kl_weight)
-    return _run(checkpoint, model, objective, corpus, schedule, settings, folder / PLANNER_NAME)
+    model = PlannerLoss(networks.planner, kl_weight)
+    blank = Checkpoint({}, size, setup=setup)
+    return _run(
+        blank, networks, model, objective, corpus, schedule, settings, folder / PLANNER_NAME
+    )
 
 
 def train_policy(
@@ -64,15 +68,18 @@ def train_policy(
     setup, corpus = shared_setup(episodes), Corpus(episodes)
     flat = isinstance(planner, PlannerSize)
     if isinstance(planner, PlannerSize):
-        planner = Checkpoint(_new_planner(planner, corpus), setup=setup)
+        latent, planner = _new_planner(planner, corpus), Checkpoint({}, planner, setup=setup)
+    else:
+        latent = Networks.of(planner).planner
     if setup and planner.setup and (differences := planner.setup.differences(setup)):
         raise InputError(f"the planner was trained in another cell: {'; '.join(differences)}")
-    policy = Policy(size, planner.planner.size.width)
-    checkpoint = replace(planner, policy=policy, setup=setup, start_poses=_start_poses(demos))
-    settings = {"part": "policy", "size": asdict(size), "flat": flat, "planner": _digest(planner)}
-    objective = PolicyObjective(corpus, checkpoint.planner, policy, flat)
-    model = PolicyLoss(checkpoint.planner, policy, flat)
-    return _run(checkpoint, model, objective, corpus, schedule, settings, folder / POLICY_NAME)
+    policy = Policy(size, latent.size.width)
+    blank = replace(planner, policy=size, setup=setup, start_poses=_start_poses(demos))
+    settings = {"part": "policy", "size": asdict(size), "flat": flat, "planner": _digest(latent)}
+    objective = PolicyObjective(corpus, latent, policy, flat)
+    model = PolicyLoss(latent, policy, flat)
+    networks = Networks(latent, policy)
+    return _run(blank, networks, model, objective, corpus, schedule, settings, folder / POLICY_NAME)
 
 
 def shared_setup(episodes: Sequence[Episode]) -> Setup | None:
@@ -101,12 +108,13 @@ def _new_planner(size: PlannerSize, corpus: Corpus) -> LatentPlanner:
     return planner
 
 
-def _digest(checkpoint: Checkpoint) -> float:
-    return round(sum(float(p.detach().double().sum()) for p in checkpoint.planner.parameters()), 3)
+def _digest(planner: LatentPlanner) -> float:
+    return round(sum(float(p.detach().double().sum()) for p in planner.parameters()), 3)
 
 
 def _run(
-    checkpoint: Checkpoint,
+    blank: Checkpoint,
+    networks: Networks,
     model: torch.nn.Module,
     objective: Objective,
     corpus: Corpus,
@@ -120,7 +128,6 @@ def _run(
             str(kind): sum(len(e) for e in corpus.episodes if e.kind == kind) for kind in Kind
         }
         record = {**settings, **asdict(schedule), "steps_of_data": amounts, "validation": loss}
-        checkpoint.history = [*checkpoint.history, record]
         if leader:
-            checkpoint.save(path)
+            replace(blank, arrays=networks.arrays(), history=[*blank.history, record]).save(path)
     return loss

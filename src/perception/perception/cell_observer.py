@@ -43,11 +43,13 @@ class CellObserver:
         def on_robot(points: Array) -> Array:
             return np.asarray(self._body.computeMask(joints, points.astype(float)))
 
-        scene = observe(frame, self._segmenter, self._cell, on_robot)
-        points = transform(frame.base_from_camera, unproject(frame))
-        heights = transform(invert(scene.base_from_table), points)[:, 2]
-        within_reach = (points**2).sum(axis=1) < self._cell.arm.reach_m**2
-        points = thin(points[(abs(heights) > _TABLE_BAND_M) & within_reach], OBSTACLE_VOXEL_M)
+        scene = observe(frame, self._segmenter, self._cell, on_robot, cloud := unproject(frame))
+        up = (invert(scene.base_from_table) @ frame.base_from_camera)[2].astype(np.float32)
+        points = transform(
+            frame.base_from_camera, cloud[abs(cloud @ up[:3] + up[3]) > _TABLE_BAND_M]
+        )
+        within_reach = np.einsum("ij,ij->i", points, points) < self._cell.arm.reach_m**2
+        points = thin(points[within_reach], OBSTACLE_VOXEL_M)
         points = points[~on_robot(points)]
         standing, table_z = points, scene.base_from_table[2, 3]
         if opening_m < FULLY_OPEN_M:  # What the hand carries has no unseen top.

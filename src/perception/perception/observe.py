@@ -6,8 +6,10 @@ import cv2
 import numpy as np
 
 from perception.cloud import thin, unproject
-from perception.segmenters import DepthSegmenter, Segmenter
+from perception.segmenters import Segmenter
+from perception.segmenters.depth import DepthSegmenter
 from perception.table import Table, find_table
+from robot_core.camera import Camera
 from robot_core.cell import Cell
 from robot_core.frames import Frame
 from robot_core.poses import Array, invert, transform
@@ -30,6 +32,7 @@ def observe(
     segmenter: Segmenter | None = None,
     cell: Cell | None = None,
     on_robot: PointTest | None = None,
+    cloud: Array | None = None,
 ) -> TableScene:
     """Find the table and the objects on it. Everything else near it stays, as obstacles.
 
@@ -38,10 +41,11 @@ def observe(
         segmenter: Groups points into objects; by depth alone if omitted.
         cell: Limits objects to its workspace; without one, they may be anywhere on the table.
         on_robot: Which points are the robot's own body, and so are dropped.
+        cloud: The frame's points, if the caller has them already.
     """
     known_pose = frame.base_from_camera
     base_from_camera = np.eye(4) if known_pose is None else known_pose
-    cloud = voters = unproject(frame)
+    cloud = voters = unproject(frame) if cloud is None else cloud
     if cell is not None:
         voters = cloud[::8][cell.workspace.contains(transform(base_from_camera, cloud[::8]))]
     table = find_table(voters, None if known_pose is None else known_pose[2, :3])
@@ -79,6 +83,13 @@ def observe(
     # Specks of noise in the table's surface would only get in the fingers' way.
     kept = np.isin(groups, numbers[sizes >= MIN_OBJECT_POINTS]) | (points[:, 2] > 2 * table.floor_m)
     return TableScene(base_from_table, points[kept], labels[kept], table_from_camera[:3, 3], remark)
+
+
+def warm_up(segmenter: Segmenter | None = None) -> None:
+    """Load the kernels and the segmenter now, so that the first frame is as quick as the rest."""
+    depth, color = np.full((120, 160), 0.5, np.float32), np.zeros((120, 160, 3), np.uint8)
+    depth[50:70, 70:90] = 0.46
+    observe(Frame(depth, Camera.from_field_of_view(160, 120, 0.6), color), segmenter)
 
 
 def _stands_on(table: Table, body: Array) -> bool:

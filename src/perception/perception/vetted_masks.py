@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.spatial import KDTree
 
-from perception.segmenters import DepthSegmenter
+from perception.segmenters.depth import DepthSegmenter
 from robot_core.frames import Frame
 from robot_core.poses import Array, invert, transform
 

@@ -8,14 +8,15 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from mimicplay_control.shipped import DEFAULT_TASK, shipped_prompt
-from perception.fastsam import DEFAULT_WEIGHTS, checked_weights
+from perception.cameras.depth import DEFAULT as DEFAULT_CAMERA
+from perception.cameras.depth import depth_camera_named
+from perception.segmenters import weights_of
 from robot_bringup import graph
 from robot_bringup.bags.writer import check_unused
 from robot_bringup.domains import PRIVATE_DOMAINS
 from robot_bringup.graph import NodeSpec, Parameter
 from robot_core.cell import DEFAULT_CELL, DESK_CELL, Cell, load_cell
 from robot_core.errors import InputError, describe
-from robot_core.hand_eye import KINECT_FRAME
 from robot_motion.planner import require_moveit
 
 HARDWARE_SPEED = 0.2
@@ -50,7 +51,7 @@ class Replay(Arguments):
         None, description="grasp, hands or policy. By default, what the bag allows."
     )
     cell: Path | None = Field(None, description="The cell file of the recording.")
-    segmenter: Literal["depth", "fastsam"] = Field("depth", description="depth or fastsam.")
+    segmenter: str = Field("depth", description="depth or fastsam.")
     segmenter_weights: Path | None = Field(None, description="FastSAM's .pt file.")
     weights: Path | None = Field(None, description="The job's weights, if not the shipped.")
     prompt: str | None = Field(None, description="For the policy, if not the bag's own.")
@@ -149,21 +150,29 @@ class Drivers(Arguments):
         if self.simulated and self.camera:
             recording = str(_located(Path(self.camera)))
             return [graph.camera(path, "depth", recording=recording, use_sim_time=True)]
-        if self.camera not in (None, "kinect", "external"):
-            why = "a real arm must not move by a recording"
-            raise InputError(f"camera must be kinect or external, not {self.camera}: {why}")
-        ours = self.camera == "kinect" or not (self.camera or cell.cameras.depth.preset)
-        return [graph.camera(path, "depth")] if ours and not self.simulated else []
+        if self.simulated or not (driver := self._depth_driver(cell)):
+            return []
+        return [graph.camera(path, "depth", driver=driver)]
+
+    def _depth_driver(self, cell: Cell) -> str | None:
+        """None for a driver that the user starts."""
+        name = self.camera or ("external" if cell.cameras.depth.preset else DEFAULT_CAMERA)
+        if name == "external":
+            return None
+        if Path(name).suffix:
+            raise InputError(f"camera is {name}, and a real arm must not move by a recording")
+        depth_camera_named(name)
+        return name
 
 
 class GraspAndDrop(Drivers):
     planner: Literal["embedded", "moveit"] | None = Field(
         None, description="embedded or moveit. By default moveit on hardware, and else embedded."
     )
-    segmenter: Literal["depth", "fastsam"] | None = Field(
+    segmenter: str | None = Field(
         None, description="depth or fastsam. By default fastsam on hardware, and else depth."
     )
-    segmenter_weights: Path = Field(DEFAULT_WEIGHTS, description="FastSAM's .pt file.")
+    segmenter_weights: Path | None = Field(None, description="FastSAM's .pt file.")
     weights: Path | None = Field(None, description="GDN's weights, if not the shipped.")
     speed: float | None = Field(
         None,
@@ -176,10 +185,10 @@ class GraspAndDrop(Drivers):
     def _job(self, path: Path, cell: Cell) -> list[NodeSpec]:
         _ = cell.box, cell.cameras.depth
         seeing: dict[str, Parameter] = {}
-        if (self.segmenter or ("depth" if self.simulated else "fastsam")) == "fastsam":
-            is_here = self.part != "robot"
-            weights = checked_weights(self.segmenter_weights) if is_here else ""
-            seeing = {"segmenter": "fastsam", "segmenter_weights": str(weights)}
+        segmenter = self.segmenter or ("depth" if self.simulated else "fastsam")
+        if segmenter != "depth" and self.part != "robot":
+            weights = weights_of(segmenter, self.segmenter_weights)
+            seeing = {"segmenter": segmenter, "segmenter_weights": str(weights or "")}
         speed = self.speed or (None if self.simulated else HARDWARE_SPEED)
         capped: dict[str, Parameter] = {"max_speed": speed} if speed else {}
         planner = self.planner or ("embedded" if self.simulated else "moveit")
@@ -194,11 +203,11 @@ class GraspAndDrop(Drivers):
         )
         if self.simulated:
             return nodes
-        frame = cell.hand_eye.camera_frame
-        if self._depth_camera(path, cell) and frame != KINECT_FRAME:
+        frame, driver = cell.hand_eye.camera_frame, self._depth_driver(cell)
+        if driver and frame != (own := depth_camera_named(driver).FRAME):
             raise InputError(
-                f"the calibration is of the frame {frame}, and our Kinect node has only "
-                f"{KINECT_FRAME}; calibrate again, or use that frame's driver with camera:=external"
+                f"the calibration is of the frame {frame}, and our {driver} node has only "
+                f"{own}; calibrate again, or use that frame's driver with camera:=external"
             )
         return [*nodes, graph.hand_eye(path)]
 

@@ -29,7 +29,7 @@ from robot_sim.desk.mishaps import Mishaps
 from robot_sim.desk.operator import Operator
 from robot_sim.desk.person import Person
 from robot_sim.desk.simulated_desk import SimulatedDesk
-from robot_sim.desk.tasks import TASKS, subgoals_of
+from robot_sim.desk.tasks import number_of, subgoals_of
 from robot_sim.desk.usb_cameras import RATE_HZ as CAMERA_HZ
 from robot_sim.desk.usb_cameras import UsbCameras
 from robot_sim.simulated_arm import TICK_S
@@ -97,7 +97,7 @@ def record_play(shoot: Shoot, hand_mesh: Path, number: int) -> list[float]:
 def record_demo(shoot: Shoot, task: str, number: int, perturbed: bool = True) -> int:
     """Keep one demonstration that succeeds. Returns how many were discarded before it."""
     for take in range(_TAKES):
-        rng = shoot.rng(Kind.DEMO, list(TASKS).index(task), number, take)
+        rng = shoot.rng(Kind.DEMO, number_of(task), number, take)
         with closing(DirectDesk(shoot.cell, rng)) as rig, shoot.writer(Kind.DEMO, task) as writer:
             recording = Recording(writer)
             if demonstrate(rig, task, recording.add_robot, perturbed, rng):
@@ -147,7 +147,7 @@ def demonstrate(
 def film_prompt(shoot: Shoot, hand_mesh: Path | None, task: str, number: int) -> Path:
     """A video of a task, with the two views side by side. Without a hand mesh the robot does it."""
     rng, lens = (
-        shoot.rng(Kind.PROMPT, list(TASKS).index(task), number),
+        shoot.rng(Kind.PROMPT, number_of(task), number),
         shoot.cell.stereo.left.camera,
     )
     path = shoot.folder / f"{shoot.name(task, number)}.mp4"

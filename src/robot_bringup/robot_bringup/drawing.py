@@ -8,7 +8,7 @@ from PIL import Image
 
 from robot_core import hand
 from robot_core.frames import Frame
-from robot_core.poses import Array, invert, transform
+from robot_core.poses import Array, invert
 from robot_core.scene import Grasp
 
 _BEST, _OTHER = (40, 255, 60), (255, 190, 40)
@@ -24,19 +24,13 @@ def draw_grasps(frame: Frame, grasps: list[Grasp], path: Path) -> None:
     weight = max(1, frame.camera.width // 640)
     for group, color, thickness in ((others, _OTHER, weight), (grasps[:1], _BEST, 3 * weight)):
         for grasp in group:
-            for line in _outline(grasp.width):
-                seen = transform(invert(base_from_camera) @ grasp.pose, line)
-                pixels = np.rint(frame.camera.project(seen)).astype(np.int32)
+            for line in hand.outline(invert(base_from_camera) @ grasp.pose, grasp.width).reshape(
+                -1, 2, 3
+            ):
+                pixels = np.rint(frame.camera.project(line)).astype(np.int32)
                 cv2.polylines(image, [pixels], False, color, thickness, cv2.LINE_AA)
     path.parent.mkdir(parents=True, exist_ok=True)
     Image.fromarray(image).save(path)
-
-
-def _outline(width_m: float) -> list[Array]:
-    """A fork: the two pads, the palm between them, and the wrist."""
-    y, tip, palm = width_m / 2, hand.FINGERTIP_Z_M, hand.PALM_Z_M
-    fork = np.array([[0, -y, tip], [0, -y, palm], [0, y, palm], [0, y, tip]])
-    return [fork, np.array([[0, 0, palm], [0, 0, palm - 0.05]])]
 
 
 def _shaded(depth: Array) -> Array:

@@ -1,8 +1,6 @@
 """Run a list of nodes as child processes, in a ROS domain of their own on loopback."""
 
-import ctypes
 import os
-import signal
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -11,9 +9,9 @@ from contextlib import contextmanager
 from robot_bringup.domains import private_environment
 from robot_bringup.graph import NodeSpec
 from robot_core.errors import Code, RobotError
+from robot_core.process import end_with_parent
 
 _STOP_S = 10.0
-_PR_SET_PDEATHSIG = 1
 
 
 @contextmanager
@@ -38,7 +36,6 @@ class NodeProcesses:
         self.children: dict[str, subprocess.Popen[bytes]] = {}
 
     def __enter__(self) -> "NodeProcesses":
-        prctl = ctypes.CDLL(None).prctl
         for node in self._nodes:
             self.children[node.name] = subprocess.Popen(
                 [sys.executable, *node.arguments],
@@ -46,7 +43,7 @@ class NodeProcesses:
                 stdout=2,  # Standard output is kept for results.
                 # Ctrl-C reaches only us, so that the arm is stopped before its driver is.
                 start_new_session=True,
-                preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGTERM),
+                preexec_fn=end_with_parent,
             )
         return self
 

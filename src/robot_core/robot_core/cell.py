@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -18,12 +19,12 @@ from pydantic import (
 )
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
-from scipy.spatial.transform import Rotation
 
 from robot_core.errors import InputError, describe
 from robot_core.hand_eye import HandEye, load_hand_eye
-from robot_core.poses import Array, invert, make_pose, transform
-from robot_core.robot import ROBOTS, Robot
+from robot_core.plugins import plugin
+from robot_core.poses import Array, invert, make_pose, transform, yaw_rotation
+from robot_core.robot import Robot
 from robot_core.stereo import StereoCalibration, load_stereo
 
 DEFAULT_CELL = Path(__file__).with_name("config") / "cell.yaml"
@@ -73,7 +74,7 @@ class Box(_Section):
 
     @property
     def pose(self) -> Array:
-        return make_pose(Rotation.from_euler("z", self.yaw).as_matrix(), self.center)
+        return make_pose(yaw_rotation(self.yaw), self.center)
 
     @property
     def top(self) -> float:
@@ -222,7 +223,13 @@ class Cell(_Section):
 
     @property
     def arm(self) -> Robot:
-        return ROBOTS[self.robot]
+        return _arm_named(self.robot)
+
+
+@cache
+def _arm_named(name: str) -> Robot:
+    arm: Robot = plugin("robot_core.arms", name, "robot").ARM
+    return arm
 
 
 def _needed[T](section: T | None, name: str) -> T:
@@ -234,10 +241,11 @@ def _needed[T](section: T | None, name: str) -> T:
 def load_cell(path: Path = DEFAULT_CELL) -> Cell:
     try:
         cell = Cell.model_validate(YAML(typ="safe", pure=True).load(path), context=path.parent)
+        _arm_named(cell.robot)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
     except ValidationError as error:
         raise InputError(f"{path}: {describe(error)}") from None
     except (OSError, YAMLError) as error:
         raise InputError(f"{path} cannot be read: {error}") from None
-    if cell.robot not in ROBOTS:
-        raise InputError(f"{path}: robot must be one of {', '.join(ROBOTS)}, not {cell.robot}")
     return cell

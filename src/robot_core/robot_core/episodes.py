@@ -77,6 +77,9 @@ class Episode:
 
 
 def shrunk(image: Array, size: tuple[int, int]) -> Array:
+    while (np.array(image.shape[1::-1]) >= 2 * np.array(size)).all():  # Halving is far quicker.
+        halved = image.shape[1] // 2, image.shape[0] // 2
+        image = cv2.resize(image, halved, interpolation=cv2.INTER_AREA)
     return cv2.resize(image, size, interpolation=cv2.INTER_AREA)
 
 

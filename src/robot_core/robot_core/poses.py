@@ -1,5 +1,6 @@
 """Rigid transforms as 4x4 matrices, named for both frames: `base_from_camera`."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,11 @@ def make_pose(rotation: ArrayLike | None = None, position: ArrayLike = (0, 0, 0)
     pose = np.zeros((*np.broadcast_shapes(turn.shape[:-2], shift.shape[:-1]), 4, 4))
     pose[..., :3, :3], pose[..., :3, 3], pose[..., 3, 3] = turn, shift, 1
     return pose
+
+
+def yaw_rotation(angle: float) -> Array:
+    cosine, sine = math.cos(angle), math.sin(angle)
+    return np.array([[cosine, -sine, 0], [sine, cosine, 0], [0, 0, 1]])
 
 
 def invert(pose: Array) -> Array:

@@ -1,7 +1,6 @@
 """Arm profiles: names, limits, and where the model is."""
 
-import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
@@ -9,7 +8,7 @@ class Robot:
     """Position and speed limits come from the URDF, unless `joint_limits` replaces them."""
 
     prefix: str
-    urdf: str  # Below roboplan's folder of models.
+    urdf: str  # Absolute, or below roboplan's folder of models.
     srdf: str
     home: tuple[float, ...]
     max_acceleration: tuple[float, ...]  # What the arm accepts, in rad/s^2.
@@ -43,6 +42,15 @@ class Robot:
         return [f"{self.prefix}_{part}" for part in ("hand", "leftfinger", "rightfinger")]
 
     @property
+    def pedestal_links(self) -> list[str]:
+        """Those that never leave the table."""
+        return [self.base_frame, f"{self.prefix}_link1"]
+
+    @property
+    def wrist_link(self) -> str:
+        return f"{self.prefix}_link{len(self.home)}"
+
+    @property
     def group(self) -> str:
         return f"{self.prefix}_arm"
 
@@ -53,31 +61,3 @@ class Robot:
     @property
     def command_topic(self) -> str:
         return f"/{self.controller}/joint_trajectory"
-
-
-FR3 = Robot(
-    prefix="fr3",
-    urdf="franka_robot_model/fr3.urdf",
-    srdf="franka_robot_model/fr3.srdf",
-    home=(0, -math.pi / 4, 0, -3 * math.pi / 4, 0, math.pi / 2, math.pi / 4),
-    max_acceleration=(10.0,) * 7,
-    planning_acceleration=(3.75, 1.875, 2.5, 3.125, 3.75, 5.0, 5.0),
-    reach_m=1.45,
-)
-# Its kinematics are the FR3's, and it borrows the FR3's link shapes.
-PANDA = replace(
-    FR3,
-    prefix="panda",
-    max_acceleration=(15.0, 7.5, 10.0, 12.5, 15.0, 20.0, 20.0),
-    joint_limits=(
-        (-2.8973, 2.8973, 2.175),
-        (-1.7628, 1.7628, 2.175),
-        (-2.8973, 2.8973, 2.175),
-        (-3.0718, -0.0698, 2.175),
-        (-2.8973, 2.8973, 2.61),
-        (-0.0175, 3.7525, 2.61),
-        (-2.8973, 2.8973, 2.61),
-    ),
-    has_driver=False,
-)
-ROBOTS = {"fr3": FR3, "panda": PANDA}

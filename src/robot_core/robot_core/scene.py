@@ -9,6 +9,7 @@ import numpy as np
 from robot_core.poses import Array, transform
 
 OBSTACLE = 0
+SHOWN_GRASPS = 30  # More would hide the scene.
 
 
 @dataclass(frozen=True)

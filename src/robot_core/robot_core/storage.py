@@ -44,5 +44,12 @@ def read_arrays(path: Path, kind: str, version: int) -> tuple[dict[str, Array], 
         raise InputError(f"{path} is cut short or is not a safetensors file: {error}") from None
 
 
+def read_weights(path: Path, kind: str, version: int) -> tuple[dict[str, Array], dict[str, Any]]:
+    arrays, info = read_arrays(path, kind, version)
+    if not all(np.isfinite(array).all() for array in arrays.values()):
+        raise InputError(f"{path} holds weights that are not finite")
+    return arrays, info
+
+
 def cache_folder(name: str) -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pickplay" / name

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from robot_core.carried import is_carried
 from robot_core.cell import Cell
 from robot_core.errors import Code, RobotError
 from robot_core.hand import APPROACH_M
@@ -56,9 +57,14 @@ class PickPlanner:
     def deliver(self, start: Array, around: Surroundings) -> list[Motion]:
         """Carry an object that is already in the hand to the box."""
         pose, self._last_held = self._planner.tcp_pose(start), around.held or self._last_held
+        carried = is_carried(around.obstacles, pose[:3, 3], around.base_from_table[2, 3])
+        seen, around = (
+            around.obstacles[carried],
+            replace(around, obstacles=around.obstacles[~carried]),
+        )
         # A task that has been started again no longer knows what it holds.
         for known in [around.held] if around.held else [None, self._last_held]:
-            held = release.as_held_now(replace(around, held=known), pose)
+            held = release.as_held_now(known, pose, seen)
             touched = release.inside(held, pose, around.obstacles, _TOUCH_M)
             motions = self._carry(start, replace(_split(around, touched), held=held))
             if motions and self._are_safe(motions):

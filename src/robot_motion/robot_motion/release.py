@@ -2,12 +2,10 @@
 
 import cv2
 import numpy as np
-from scipy.spatial.transform import Rotation
 
-from robot_core.carried import is_carried
 from robot_core.cell import BOX_WALL_M, Box
-from robot_core.motion import Held, Surroundings
-from robot_core.poses import Array, invert, make_pose, transform
+from robot_core.motion import Held
+from robot_core.poses import Array, invert, make_pose, transform, yaw_rotation
 
 _UNSEEN_M = 0.012  # Added all round for the side of the object that the camera did not see.
 _GUESS_M = 0.16
@@ -20,17 +18,16 @@ def box_around(points: Array, base_from_table: Array, base_from_tcp: Array) -> H
     local = transform(invert(base_from_table), points)
     centre, sides, degrees = cv2.minAreaRect(local[:, :2].astype(np.float32))
     height = float(local[:, 2].max()) + _UNSEEN_M
-    turn = Rotation.from_euler("z", degrees, degrees=True).as_matrix()
+    turn = yaw_rotation(np.radians(degrees))
     base_from_box = base_from_table @ make_pose(turn, [*centre, height / 2])
     size = np.array([*np.add(sides, 2 * _UNSEEN_M), height])
     return Held(invert(base_from_tcp) @ base_from_box, size)
 
 
-def as_held_now(around: Surroundings, base_from_tcp: Array) -> Held:
-    """Its box from the pick, or else a large one. Aloft, it grows to take in what is seen."""
-    held = around.held or Held(np.eye(4), np.full(3, _GUESS_M))
-    near = is_carried(around.obstacles, base_from_tcp[:3, 3], around.base_from_table[2, 3])
-    seen = transform(invert(base_from_tcp @ held.tcp_from_box), around.obstacles[near])
+def as_held_now(known: Held | None, base_from_tcp: Array, carried: Array) -> Held:
+    """Its box from the pick, or else a large one, grown to take in the points seen on it."""
+    held = known or Held(np.eye(4), np.full(3, _GUESS_M))
+    seen = transform(invert(base_from_tcp @ held.tcp_from_box), carried)
     corners = np.vstack([-held.size / 2, held.size / 2, seen])
     low, high = corners.min(axis=0), corners.max(axis=0)
     return Held(held.tcp_from_box @ make_pose(position=(low + high) / 2), high - low)
@@ -56,7 +53,7 @@ def release_poses(
     swing = np.arctan2(box.center[1], box.center[0]) - np.arctan2(*base_from_tcp[1::-1, 3])
     options = []
     for extra in np.radians([0, 45, -45, 90, -90, 135, -135, 180]):
-        turn = Rotation.from_euler("z", swing + extra).as_matrix()
+        turn = yaw_rotation(swing + extra)
         hand = make_pose(turn @ in_box[:3, :3])
         load = hand @ held.tcp_from_box
         extent = abs(load[:3, :3]) @ held.size / 2

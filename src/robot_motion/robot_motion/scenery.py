@@ -38,14 +38,18 @@ class Scenery:
         voxels = {name: _voxel_centres(p, voxel_m) for name, p in clouds.items() if len(p)}
 
         arm, touchable = cell.arm, [name for name in voxels if name == TOUCHABLE]
-        pedestal, wrist = [arm.base_frame, f"{arm.prefix}_link1"], f"{arm.prefix}_link7"
         allowed = [
-            *itertools.product([*boxes, *voxels], pedestal),
+            *itertools.product([*boxes, *voxels], arm.pedestal_links),
             *itertools.product(touchable, arm.hand_links),
         ]
         if around.held is not None:
             # A held object starts on the table, and among the points that it was seen as.
-            friends = [*arm.hand_links, wrist, *touchable, *([] if margin_m else ["table"])]
+            friends = [
+                *arm.hand_links,
+                arm.wrist_link,
+                *touchable,
+                *([] if margin_m else ["table"]),
+            ]
             allowed += [(HELD, friend) for friend in friends]
         return cls(boxes, voxels, voxel_m, allowed)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from robot_core import hand
+from robot_core import hand, hand_fit
 from robot_core.poses import Array, make_pose, rotation_with_z, unit
 
 _SEEDS, _MAX_CHECKED = 400, 250
@@ -38,7 +38,9 @@ def antipodal_grasps(
     poses[:, 2, 3] += shortfall
     poses = rng.permutation(poses[shortfall < 0.025])[:_MAX_CHECKED]
     everything = np.ones(len(scene_points), bool)
-    widths, finger_room, body_room, enclosed = hand.fit_openings(poses, scene_points, everything)
+    widths, finger_room, body_room, enclosed = hand_fit.fit_openings(
+        poses, scene_points, everything
+    )
     free = np.flatnonzero((np.minimum(finger_room, body_room) > 0.0005) & (enclosed > 0))
     return poses[free], widths[free]
 

@@ -12,7 +12,6 @@ from robot_core.cell import Cell
 from robot_core.errors import InputError
 from robot_core.poses import Array, transform
 from robot_sim import procedural, world
-from robot_sim.meshes import load_shape, mesh_files
 
 MAX_OBJECTS = 12
 _STREAM = zlib.crc32(b"cell")  # Training draws from another, so these shapes are unseen.
@@ -35,13 +34,16 @@ def choose_items(
     """Shapes of the paper's categories, or meshes from a folder; all different while they last."""
     if not 0 <= count <= MAX_OBJECTS:
         raise InputError(f"the number of objects must be from 0 to {MAX_OBJECTS}")
-    files = mesh_files(meshes) if meshes else []
-    # In a heap a book falls flat, and is then wider than the hand from every side.
-    categories = [c for c in procedural.PAPER_CATEGORIES if c != "book" or layout != Layout.HEAP]
-    order = np.resize(rng.permutation(len(files or categories)), count)
-    shapes = [
-        load_shape(files[i]) if files else procedural.make_shape(categories[i], rng) for i in order
-    ]
+    if meshes:
+        from robot_sim.meshes import load_shape, mesh_files  # Slow to import.
+
+        files = mesh_files(meshes)
+        shapes = [load_shape(files[i]) for i in np.resize(rng.permutation(len(files)), count)]
+    else:
+        # In a heap a book falls flat, and is then wider than the hand from every side.
+        kinds = [c for c in procedural.PAPER_CATEGORIES if c != "book" or layout != Layout.HEAP]
+        order = np.resize(rng.permutation(len(kinds)), count)
+        shapes = [procedural.make_shape(kinds[i], rng) for i in order]
     hues = (rng.random() + np.arange(count) * 0.382) % 1
     return [
         world.Item(shape, rng.uniform(300, 700), colorsys.hsv_to_rgb(hue, 0.65, 0.9))

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import trimesh
 from scipy.spatial import ConvexHull
 
 from robot_core.poses import Array
@@ -41,6 +40,8 @@ class Shape:
 
     def surface(self, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
         """Points spread evenly over the surface, and their outward normals."""
+        import trimesh  # Slow to import, and a heap does without it.
+
         mesh = trimesh.Trimesh(self.vertices, self.faces, process=False)
         points, faces = trimesh.sample.sample_surface(mesh, count, seed=int(rng.integers(2**31)))
         return np.asarray(points), mesh.face_normals[faces]

@@ -34,6 +34,12 @@ class SimulatedArm:
         self.data.time = 1.0  # ROS reads time 0 as "no time".
         mujoco.mj_forward(self.model, self.data)
 
+    def reset_scene(self) -> None:
+        """Put everything but the robot back, as a person does between two runs."""
+        robot = len(self.data.ctrl)
+        self.data.qpos[robot:], self.data.qvel[robot:] = self.model.qpos0[robot:], 0
+        mujoco.mj_forward(self.model, self.data)
+
     @property
     def tcp_pose(self) -> Array:
         return world.body_pose(self.data, self.cell.arm.tcp_frame)

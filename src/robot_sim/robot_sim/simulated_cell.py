@@ -37,11 +37,17 @@ class SimulatedCell(SimulatedArm):
             mount_board(spec, cell.arm)
         world.add_items(spec, items)
         super().__init__(cell, spec.compile(), np.array(cell.arm.home))
-        self.items, self._rng = items, rng
+        self.items, self._layout, self._rng = items, layout, rng
         lay_out(self.model, self.data, cell, items, layout, rng)
         self.start_clock()
         self.noise = DepthNoise()
         self.base_from_camera = look_at(cell.cameras.depth.position, cell.cameras.depth.looks_at)
+
+    def reset_scene(self) -> None:
+        super().reset_scene()
+        now = self.time
+        lay_out(self.model, self.data, self.cell, self.items, self._layout, self._rng)
+        self.data.time = now
 
     def photograph(self, with_color: bool = True) -> Frame:
         eye, (columns, rows) = self._eye, self._lens

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import torch
 from robot_interfaces.msg import PlannedGrasps
 from robot_interfaces.srv import PlanGrasps
 from visualization_msgs.msg import Marker
@@ -17,11 +16,11 @@ from robot_core.ros.node import PickplayNode, run_node
 class GraspNode(PickplayNode):
     def __init__(self) -> None:
         super().__init__("grasp_planner")
-        # More threads than free cores make torch several times slower.
-        self._threads = self.setting("threads", 1)
         weights = Weights.load(Path(self.setting("weights", str(SHIPPED_WEIGHTS))))
         values = {name: self.setting(name, value) for name, value in Settings().as_plain().items()}
-        self._planner = GraspPlanner(weights, Settings.from_plain(values))
+        self._planner = GraspPlanner(
+            weights, Settings.from_plain(values), self.setting("threads", 1)
+        )
         self._planner.warm_up()
         self._base_frame = self.load_cell().arm.base_frame
         self._hands = displays.Display(self, Marker, names.GRASPS, self._base_frame)
@@ -30,7 +29,6 @@ class GraspNode(PickplayNode):
         self.serve(PlanGrasps, names.PLAN_GRASPS, self._plan)
 
     def _plan(self, request: PlanGrasps.Request, response: PlanGrasps.Response) -> None:
-        torch.set_num_threads(self._threads)
         failed = [geometry.from_pose(pose) for pose in request.failed]
         plan = self._planner.plan(messages.from_scene(request.scene), failed, request.seed)
         response.grasps = [messages.to_grasp(grasp) for grasp in plan.grasps]

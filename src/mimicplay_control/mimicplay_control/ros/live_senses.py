@@ -21,12 +21,6 @@ _FIRST_READING_S = 20.0
 STALE = Code.CAMERA_TIMEOUT, Code.BAD_FRAME, Code.JOINT_STATES_STALE
 
 
-def simulator_drives(node: PickplayNode) -> bool:
-    """Whether the joint states come from the simulator, and from nothing else."""
-    sources = node.get_publishers_info_by_topic(names.JOINT_STATES)
-    return {source.node_name for source in sources} == {names.SIMULATOR}
-
-
 def fresh_views(now: float, newest: dict[str, tuple[str, tuple[float, Array] | None]]) -> Views:
     """For each view: what to call it, and its newest stamp and image."""
     images, stamps = {}, {}

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-import torch
 from nav_msgs.msg import Path as PathMessage
 from rclpy.action.server import ServerGoalHandle
 from robot_interfaces.action import FollowPrompt
@@ -16,16 +15,17 @@ from std_msgs.msg import Empty
 
 from mimicplay_control.checkpoint import Checkpoint
 from mimicplay_control.follower import Follower
+from mimicplay_control.model import Model
 from mimicplay_control.pacing import Pacing
-from mimicplay_control.prompt import load_prompt
-from mimicplay_control.ros.live_senses import LiveSenses, simulator_drives
+from mimicplay_control.prompt import Prompts
+from mimicplay_control.ros.live_senses import LiveSenses
 from mimicplay_control.ros.servo_link import ServoLink
 from mimicplay_control.ros.steps import OfflinePolicy, to_step
 from mimicplay_control.shipped import SHIPPED_WEIGHTS, name_of, prompt_named
-from robot_core.compute import best_device
 from robot_core.episodes import RATE_HZ
 from robot_core.errors import Code, InputError, RobotError
 from robot_core.ros import displays, names
+from robot_core.ros.joint_feed import simulator_drives
 from robot_core.ros.node import PickplayNode, run_node
 from robot_core.setup import Setup
 
@@ -36,28 +36,22 @@ _FEEDBACK_EVERY = 4
 class PolicyNode(PickplayNode):
     def __init__(self) -> None:
         super().__init__("policy")
-        torch.set_num_threads(self.setting("threads", 1))
         self._cell, self._default_prompt = self.load_cell(), self.setting("prompt", "")
         self._checkpoint = Checkpoint.load(Path(self.setting("weights", str(SHIPPED_WEIGHTS))))
-        self._checkpoint.networks().to(best_device())
-        policy = self._checkpoint.policy
-        with_wrist = bool(policy and policy.size.wrist)
-        if with_wrist and not self._cell.cameras.wrist:
+        self._model = Model(self._checkpoint, self.setting("threads", 1))
+        if "wrist" in self._model.views and not self._cell.cameras.wrist:
             raise InputError("these weights need a wrist camera, and the cell file has none")
-        views = ["left", "right"] + ["wrist"] * with_wrist
-        self._offline = OfflinePolicy(self._checkpoint, self._cell, views)
+        self._prompts = Prompts(self._model, self._cell.stereo)
         self._paths = displays.Display(
             self, PathMessage, names.PLANNED_PATH, self._cell.arm.base_frame
         )
         self._steps = self.create_publisher(PolicyStep, names.POLICY_STEP, 20)
-        self.serve(StepPolicy, names.STEP_POLICY, self._step_on_given)
-        self._is_live = self.setting("live", True)
-        if not self._is_live:
+        if not self.setting("live", True):
+            self._offline = OfflinePolicy(self._model, self._prompts, self._cell)
+            self.serve(StepPolicy, names.STEP_POLICY, self._step_on_given)
             return
-        self._live, self._link = (
-            LiveSenses(self, self._cell, views),
-            ServoLink(self, self._cell.arm, names.POLICY),
-        )
+        self._live = LiveSenses(self, self._cell, self._model.views)
+        self._link = ServoLink(self, self._cell.arm, names.POLICY)
         self._intents = self.create_publisher(ServoTarget, names.POLICY_TARGET, 1)
         self._busy, self._stopped = threading.Lock(), threading.Event()
         self.create_subscription(Empty, names.STOPPED, lambda _: self._stopped.set(), 1)
@@ -65,9 +59,8 @@ class PolicyNode(PickplayNode):
 
     def _step_on_given(self, request: StepPolicy.Request, response: StepPolicy.Response) -> None:
         planned_path = self._offline.step(request, response)
-        if not self._is_live:  # Or a bag would hold it as a step of the arm's.
-            self._steps.publish(response.step)
-            self._paths.show(displays.to_path, planned_path)
+        self._steps.publish(response.step)
+        self._paths.show(displays.to_path, planned_path)
 
     def _serve(self, goal: ServerGoalHandle, result: FollowPrompt.Result) -> None:
         if not self._busy.acquire(blocking=False):
@@ -93,10 +86,8 @@ class PolicyNode(PickplayNode):
             # Simulated time alone proves nothing: a bag's clock can play beside a real arm.
             simulated = self.get_parameter("use_sim_time").value and simulator_drives(self)
             checkpoint.check_setup(Setup.of(self._cell, simulated))
-        prompt = load_prompt(source, checkpoint.planner, self._cell.stereo)
-        follower, pacing = Follower(checkpoint, prompt, request.by_clock), Pacing()
+        follower, pacing = Follower(self._model, self._prompts[source], request.by_clock), Pacing()
         senses = self._live.first(self._live.senses, interrupt)
-        Follower(checkpoint, prompt).step(senses)  # The first step of a network is slow.
         with ExitStack() as stack:
             stack.callback(_report, result, follower, pacing)
             if not request.shadow:

@@ -1,13 +1,11 @@
 """The policy's steps as messages: to record them, and to take them again on given inputs."""
 
-from collections.abc import Sequence
-
 from robot_interfaces.msg import PolicyStep
 from robot_interfaces.srv import StepPolicy
 
-from mimicplay_control.checkpoint import Checkpoint
 from mimicplay_control.follower import Follower
-from mimicplay_control.prompt import load_prompt
+from mimicplay_control.model import Model
+from mimicplay_control.prompt import Prompts
 from mimicplay_control.ros.live_senses import fresh_senses, fresh_views
 from mimicplay_control.senses import Senses
 from mimicplay_control.shipped import prompt_named
@@ -36,8 +34,8 @@ def to_step(follower: Follower, senses: Senses, target: ServoTarget, base_frame:
 class OfflinePolicy:
     """It has no link to the arm."""
 
-    def __init__(self, checkpoint: Checkpoint, cell: Cell, views: Sequence[str]) -> None:
-        self._checkpoint, self._cell, self._views = checkpoint, cell, views
+    def __init__(self, model: Model, prompts: Prompts, cell: Cell) -> None:
+        self._model, self._prompts, self._cell = model, prompts, cell
         self._kinematics = Kinematics(cell)
         self._follower: Follower | None = None
 
@@ -45,9 +43,8 @@ class OfflinePolicy:
         """Returns the planned path."""
         senses = self._senses(request)
         if request.number == 0 or self._follower is None:
-            source = prompt_named(request.prompt)
-            prompt = load_prompt(source, self._checkpoint.planner, self._cell.stereo)
-            self._follower = Follower(self._checkpoint, prompt, request.by_clock)
+            prompt = self._prompts[prompt_named(request.prompt)]
+            self._follower = Follower(self._model, prompt, request.by_clock)
         if request.after_pause:
             self._follower.forget()
         target = self._follower.step(senses)
@@ -61,6 +58,6 @@ class OfflinePolicy:
             given = dict(zip(request.views, map(stamped_rgb, request.images), strict=False))
         except InputError as error:
             raise PerceptionError(str(error)) from None
-        newest = {view: (f"the {view} view", given.get(view)) for view in self._views}
+        newest = {view: (f"the {view} view", given.get(view)) for view in self._model.views}
         views = fresh_views(geometry.seconds(request.time), newest)
         return fresh_senses(views, to_sample(request.joints, self._cell.arm), self._kinematics)

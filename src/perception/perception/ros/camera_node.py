@@ -10,7 +10,7 @@ from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
 from perception.cameras.capture import CameraSource, Capture
-from perception.cameras.kinect import kinect_captures
+from perception.cameras.depth import DEFAULT, depth_camera_named
 from perception.cameras.kinect_recording import play_captures
 from perception.cameras.usb import usb_captures
 from robot_core.cell import Cell
@@ -28,8 +28,7 @@ class CameraNode(PickplayNode):
         cell, role = self.load_cell(), self.setting("role", "depth")
         self._images: dict[str, Any] = {}
         if role == "depth":
-            topics, self._frame = cell.cameras.depth, KINECT_FRAME
-            self._source = self._kinect()
+            topics, (self._source, self._frame) = cell.cameras.depth, self._depth_camera()
             self._images["16UC1"] = self.create_publisher(Image, topics.depth_topic, 1)
             color_topic, info_topic = topics.color_topic, topics.info_topic
         elif role in cell.cameras.views:
@@ -58,10 +57,11 @@ class CameraNode(PickplayNode):
                 self.get_logger().error(f"{error} Trying again.", throttle_duration_sec=_COMPLAIN_S)
             self.stopping.wait(_RETRY_S)
 
-    def _kinect(self) -> CameraSource:
+    def _depth_camera(self) -> tuple[CameraSource, str]:
         if recording := self.setting("recording", ""):
-            return partial(play_captures, Path(recording))
-        return partial(kinect_captures, self.setting("device_id", 0))
+            return partial(play_captures, Path(recording)), KINECT_FRAME
+        driver = depth_camera_named(self.setting("driver", DEFAULT))
+        return partial(driver.captures, self.setting("device_id", 0)), driver.FRAME
 
     def _usb(self, cell: Cell, role: str) -> CameraSource:
         camera, lens = cell.cameras.views[role], None

@@ -5,7 +5,6 @@ from collections import deque
 from functools import partial
 from typing import Any, get_args
 
-import cv2
 from robot_interfaces.msg import HandState
 from robot_interfaces.srv import TrackHand
 
@@ -34,7 +33,6 @@ class HandNode(PickplayNode):
             self._choice("hand", Side),
             self._choice("model", Model),
         )
-        cv2.setNumThreads(1)
         self._new_tracker = partial(StereoHandTracker, cell.stereo, side, model)
         self._tracker, self._base_frame = self._new_tracker(), cell.arm.base_frame
         self._topics = {"left": cell.cameras.left.topic, "right": cell.cameras.right.topic}
@@ -43,13 +41,12 @@ class HandNode(PickplayNode):
         self._stamps: dict[View, float] = {}
         self._arrived = threading.Event()
         self._publisher = self.create_publisher(HandState, names.HAND, 30)
-        self._offline: StereoHandTracker | None = None
-        self.serve(TrackHand, names.TRACK_HAND, self._track_given)
-        self._is_live = self.setting("live", True)
-        if self._is_live:
-            for view in VIEWS:
-                ImageStream(self, self._topics[view], partial(self._receive, view))
-            self.create_timer(_COMPLAIN_S, self._name_silent_topics)
+        if not self.setting("live", True):
+            self.serve(TrackHand, names.TRACK_HAND, self._track_given)
+            return
+        for view in VIEWS:
+            ImageStream(self, self._topics[view], partial(self._receive, view))
+        self.create_timer(_COMPLAIN_S, self._name_silent_topics)
 
     def work(self) -> None:
         while not self.stopping.is_set():
@@ -95,14 +92,13 @@ class HandNode(PickplayNode):
     def _track_given(self, request: TrackHand.Request, response: TrackHand.Response) -> None:
         if not set(request.views) <= set(VIEWS) or len(request.views) != len(request.images):
             raise InputError("each image needs a view, left or right")
-        self._offline = tracker = self._offline or self._new_tracker()
         samples = []
         for view, image in zip(request.views, request.images, strict=True):
-            samples += tracker.add(view, *stamped_rgb(image))
+            samples += self._tracker.add(view, *stamped_rgb(image))
         if not request.images:
-            samples, self._offline = tracker.finish(), None
+            samples, self._tracker = self._tracker.finish(), self._new_tracker()
         response.states = [self._message(sample) for sample in samples]
-        for state in [] if self._is_live else response.states:  # For the view.
+        for state in response.states:  # For the view.
             self._publisher.publish(state)
 
     def _name_silent_topics(self) -> None:

@@ -11,9 +11,9 @@ from robot_interfaces.srv import Observe, ObserveFrame
 from sensor_msgs.msg import JointState, PointCloud2
 
 from perception.cell_observer import CellObserver
-from perception.observe import observe
+from perception.observe import observe, warm_up
 from perception.ros.camera_feed import CameraFeed, to_frame
-from perception.segmenter_choice import segmenter_named
+from perception.segmenters import segmenter_named
 from robot_core.errors import Code, InputError, PerceptionError, RobotError
 from robot_core.motion import JointSample
 from robot_core.ros import displays, geometry, messages, names
@@ -35,18 +35,19 @@ class PerceptionNode(PickplayNode):
             self.setting("segmenter", "depth"), Path(weights) if weights else None
         )
         self._observer = CellObserver(cell, self._segmenter)
-        self._offline_observer = CellObserver(cell, self._segmenter)
+        warm_up(self._segmenter)
         self._cloud = displays.Display(self, PointCloud2, names.CLOUD, cell.arm.base_frame)
-        self.serve(ObserveFrame, names.OBSERVE_FRAME, self._observe_frame)
-        if self.setting("live", True):
-            self._feed = CameraFeed(self, cell.cameras.depth, cell.arm.base_frame)
-            self._arm_has_moved, self._last_depth = False, np.empty(0)
-            self._states: deque[JointState] = deque(maxlen=100)
-            self.create_subscription(
-                JointState, names.JOINT_STATES, self._receive, qos_profile_sensor_data
-            )
-            Heartbeats(self, names.PERCEPTION)
-            self.serve(Observe, names.OBSERVE, self._observe)
+        if not self.setting("live", True):
+            self.serve(ObserveFrame, names.OBSERVE_FRAME, self._observe_frame)
+            return
+        self._feed = CameraFeed(self, cell.cameras.depth, cell.arm.base_frame)
+        self._arm_has_moved, self._last_depth = False, np.empty(0)
+        self._states: deque[JointState] = deque(maxlen=100)
+        self.create_subscription(
+            JointState, names.JOINT_STATES, self._receive, qos_profile_sensor_data
+        )
+        Heartbeats(self, names.PERCEPTION)
+        self.serve(Observe, names.OBSERVE, self._observe)
 
     def _receive(self, state: JointState) -> None:
         self._states.append(state)
@@ -74,7 +75,7 @@ class PerceptionNode(PickplayNode):
             raise PerceptionError(str(error)) from None
         arm = to_sample(request.joints[0], self._cell.arm) if request.joints else None
         if pose is not None and arm:
-            scene = self._offline_observer.observe(frame, arm.positions, arm.opening).scene
+            scene = self._observer.observe(frame, arm.positions, arm.opening).scene
         else:
             scene = observe(frame, self._segmenter, None if pose is None else self._cell)
         header = request.depth.header

@@ -9,21 +9,21 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 
 from mimicplay_control.checkpoint import Checkpoint
 from mimicplay_control.follower import Follower
-from mimicplay_control.prompt import Prompt, load_prompt
+from mimicplay_control.model import Model
+from mimicplay_control.prompt import Prompts
 from robot_bringup.bench.rates import rate
 from robot_bringup.direct_desk import DirectDesk
 from robot_bringup.workers import run_all
-from robot_core.cell import Cell
+from robot_core.cell import Cell, load_cell
 from robot_core.errors import InputError, RobotError
 from robot_core.motion import ServoTarget
 from robot_core.setup import Setup
 from robot_sim.desk.mishaps import Mishaps
 from robot_sim.desk.simulated_desk import trial_rng
-from robot_sim.desk.tasks import PUT_AWAY, TASKS, TRAINED, UNSEEN, task_named_in
+from robot_sim.desk.tasks import PUT_AWAY, TRAINED, UNSEEN, subgoals_of, task_named_in
 
 _SECONDS_PER_SUBGOAL = 25.0
 
@@ -31,7 +31,7 @@ _SECONDS_PER_SUBGOAL = 25.0
 @dataclass(frozen=True)
 class Trial:
     weights: Path
-    cell: Cell
+    cell: Path
     seed: int
     moved: bool = False
     slipping: bool = False
@@ -50,25 +50,18 @@ class Outcome:
 
 
 @cache
-def _checkpoint(weights: Path) -> Checkpoint:
-    torch.set_num_threads(1)
-    return Checkpoint.load(weights)
-
-
-_prompts: dict[Path, Prompt] = {}
+def _loaded(weights: Path, cell_file: Path) -> tuple[Cell, Model, Prompts]:
+    checkpoint, cell = Checkpoint.load(weights), load_cell(cell_file)
+    checkpoint.check_setup(Setup.of(cell, simulated=True))
+    return cell, (model := Model(checkpoint)), Prompts(model, cell.stereo)
 
 
 def roll_out(trial: Trial, task: str, prompt: Path, start: int) -> Outcome:
     """Every task meets the same layout for one `start`, so only the prompt tells them apart."""
-    checkpoint, subgoals = _checkpoint(trial.weights), TASKS[task]
-    checkpoint.check_setup(Setup.of(trial.cell, simulated=True))
-    if prompt not in _prompts:
-        _prompts[prompt] = load_prompt(prompt, checkpoint.planner, trial.cell.stereo)
-    follower, rng = (
-        Follower(checkpoint, _prompts[prompt], trial.by_clock),
-        trial_rng(trial.seed, start),
-    )
-    with closing(DirectDesk(trial.cell, rng)) as rig:
+    cell, model, prompts = _loaded(trial.weights, trial.cell)
+    subgoals, rng = subgoals_of(task), trial_rng(trial.seed, start)
+    follower = Follower(model, prompts[prompt], trial.by_clock)
+    with closing(DirectDesk(cell, rng)) as rig:
         judge, cause = rig.desk.judge, "the prompt ended"
         victim = [str(rng.choice([PUT_AWAY[s][0] for s in subgoals if s in PUT_AWAY]))]
         mishaps = Mishaps(rig.desk, victim * trial.moved, victim * trial.slipping, rng)
@@ -114,14 +107,14 @@ def summarise(outcomes: list[Outcome]) -> dict[str, Any]:
     def share(chosen: list[bool]) -> dict[str, Any]:
         return rate(sum(chosen), len(chosen))
 
+    by_task = {o.task: [other for other in outcomes if other.task == o.task] for o in outcomes}
     groups = {
         name: share([o.success for o in outcomes if o.task in tasks])
-        for name, tasks in (("trained", TRAINED), ("unseen", UNSEEN), ("all", TASKS))
+        for name, tasks in (("trained", TRAINED), ("unseen", UNSEEN), ("all", by_task))
     }
-    by_task = {o.task: [other for other in outcomes if other.task == o.task] for o in outcomes}
     starts = {o.start for o in outcomes}
     failures = Counter(
-        f"{o.task}, at '{(*TASKS[o.task], 'the end')[o.done]}': {o.cause}"
+        f"{o.task}, at '{(*subgoals_of(o.task), 'the end')[o.done]}': {o.cause}"
         for o in outcomes
         if not o.success
     )
@@ -135,7 +128,7 @@ def summarise(outcomes: list[Outcome]) -> dict[str, Any]:
             | {
                 "subgoals": {
                     str(subgoal): round(float(np.mean([o.done > n for o in runs])), 3)
-                    for n, subgoal in enumerate(TASKS[task])
+                    for n, subgoal in enumerate(subgoals_of(task))
                 }
             }
             for task, runs in by_task.items()

@@ -5,7 +5,6 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from gdn_grasping.planner import GraspPlanner, Settings
 from gdn_grasping.weights import Weights
@@ -42,7 +41,6 @@ class Setup:
 
 @cache
 def planner_for(weights: Path, settings: Settings) -> GraspPlanner:
-    torch.set_num_threads(1)
     planner = GraspPlanner(Weights.load(weights), settings)
     planner.warm_up()
     return planner

@@ -15,7 +15,7 @@ from robot_bringup.workers import run_all
 from robot_core.poses import Array
 from robot_sim.floating_hand import FloatingHand, Outcome
 from robot_sim.grasp_labels import photograph
-from robot_sim.truth import holding_grasps
+from robot_sim.graspable import holding_grasps
 
 VARIANTS: dict[str, dict[str, Any]] = {
     "default": {},

@@ -22,6 +22,7 @@ from robot_core.poses import Array, make_pose, unit
 from robot_motion.pick_planner import PickPlanner
 from robot_motion.roboplan_planner import RoboplanPlanner
 from robot_sim import layouts, truth
+from robot_sim.graspable import is_graspable
 from robot_sim.layouts import Layout
 from robot_sim.simulated_cell import SimulatedCell
 
@@ -84,7 +85,7 @@ def _single(setup: Setup, case: tuple[int, int]) -> Run | None:
     """None for a placement that no grasp found on the true shape can hold."""
     rng, cell = setup.rng(1, *case), load_cell(setup.cell)
     sim = SimulatedCell(cell, [setup.item(case[0])], Layout.TUMBLED, rng)
-    return _clear(setup, sim, Goal(max_objects=1), rng) if truth.is_graspable(sim, rng) else None
+    return _clear(setup, sim, Goal(max_objects=1), rng) if is_graspable(sim, rng) else None
 
 
 def _heap(setup: Setup, number: int) -> Run:

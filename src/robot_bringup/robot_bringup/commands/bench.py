@@ -83,11 +83,10 @@ def mimic(
     """MimicPlay's success on trained and unseen tasks, for each task and subgoal."""
     from mimicplay_control.shipped import SHIPPED_PROMPTS, SHIPPED_WEIGHTS
     from robot_bringup.bench.mimic import Trial, measure
-    from robot_core.cell import DESK_CELL, load_cell
+    from robot_core.cell import DESK_CELL
     from robot_sim.desk.tasks import TASKS, checked_tasks
 
-    desk = load_cell(cell or DESK_CELL)
-    trial = Trial(weights or SHIPPED_WEIGHTS, desk, seed, moved, slipping, by_clock)
+    trial = Trial(weights or SHIPPED_WEIGHTS, cell or DESK_CELL, seed, moved, slipping, by_clock)
     chosen = checked_tasks(tasks or TASKS)
     _show(measure(trial, prompts or SHIPPED_PROMPTS, chosen, rollouts, workers), as_json)
 

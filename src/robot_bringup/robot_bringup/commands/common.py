@@ -30,6 +30,8 @@ HandMesh = Annotated[
 ]
 View = Annotated[bool, Option("--view", help="Serve the live view, on 127.0.0.1.")]
 Headless = Annotated[bool, Option("--headless", help="Open no window.")]
+SegmenterName = Annotated[str, Option(help="depth, or fastsam, which also parts what touches.")]
+SegmenterWeights = Annotated[Path | None, Option(help="FastSAM's .pt file.")]
 Guidance = Annotated[bool, Option(help="Steer samples away from collisions.")]
 
 

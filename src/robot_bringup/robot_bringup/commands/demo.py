@@ -99,13 +99,14 @@ def _mimic(
     from mimicplay_control.shipped import DEFAULT_TASK, shipped_prompt
     from robot_bringup.ros.operator import PromptOperator
     from robot_bringup.ros.sessions import simulation
-    from robot_sim.desk.tasks import TASKS, Judge, Subgoal, subgoals_of, task_named_in
+    from robot_sim.desk.tasks import Judge, Subgoal, subgoals_of, task_named_in
 
     task = task or (task_named_in(prompt) if prompt else DEFAULT_TASK)
     if task:
         say(f"The task is {task}: {', '.join(subgoals_of(task))}.")
-    prompt = prompt or shipped_prompt(str(task))
-    if not prompt.exists():
+    if not (prompt or shipped_prompt(str(task)).exists()):
+        raise InputError(f"no prompt is shipped for {task}; film one with `pickplay data prompts`")
+    if not (prompt := prompt or shipped_prompt(str(task))).exists():
         raise InputError(f"{prompt} does not exist")
     told = -1
 
@@ -123,10 +124,10 @@ def _mimic(
 
     judge = Judge(set(map(Subgoal, truth["holding"])), map(Subgoal, truth["reached"]))
     report = {
-        "subgoals": len(TASKS[task]) if task else None,
-        "done": judge.count_done(TASKS[task]) if task else len(judge.reached),
+        "subgoals": len(subgoals_of(task)) if task else None,
+        "done": judge.count_done(subgoals_of(task)) if task else len(judge.reached),
         "rate_hz": round(result.rate_hz, 2),
-        "success": judge.passes(TASKS[task]) if task else None,
+        "success": judge.passes(subgoals_of(task)) if task else None,
         "task": task,
         "reached": judge.reached,
         "status": Code(result.status.code).name,

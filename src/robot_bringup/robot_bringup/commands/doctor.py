@@ -2,7 +2,6 @@
 
 from dataclasses import asdict
 from itertools import chain
-from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
@@ -19,10 +18,8 @@ def doctor(
     ] = None,
     cell: common.CellFile = None,
     weights: common.WeightsFile = None,
-    segmenter: Annotated[
-        Literal["depth", "fastsam"] | None, Option(help="By default, the launch's.")
-    ] = None,
-    segmenter_weights: Annotated[Path | None, Option(help="FastSAM's .pt file.")] = None,
+    segmenter: Annotated[str | None, Option(help="By default, the launch's.")] = None,
+    segmenter_weights: common.SegmenterWeights = None,
     as_json: common.Json = False,
 ) -> None:
     """Check the files, this computer and the running drivers. Exits with 1 if there is a fault."""

@@ -2,7 +2,7 @@
 
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -30,10 +30,8 @@ def grasp(
     ] = None,
     object_id: Annotated[int | None, Option("--object", help="Grasp only this object.")] = None,
     at: Annotated[float, Option(min=0, help="Seconds into an .mkv file.")] = 0.0,
-    segmenter: Annotated[
-        Literal["depth", "fastsam"], Option(help="FastSAM also parts objects that touch.")
-    ] = "depth",
-    segmenter_weights: Annotated[Path | None, Option(help="FastSAM's .pt file.")] = None,
+    segmenter: common.SegmenterName = "depth",
+    segmenter_weights: common.SegmenterWeights = None,
     candidates: Annotated[int, Option(help="Samples for each object and round.")] = 100,
     sampler: common.SamplerName = "ddim",
     ranking: common.RankingName = "scorer",
@@ -49,10 +47,11 @@ def grasp(
 
     import numpy as np
 
-    from gdn_grasping.pipeline import plan_on_frame, warm_up
+    from gdn_grasping.pipeline import plan_on_frame
     from gdn_grasping.planner import GraspPlanner, Settings
     from gdn_grasping.weights import SHIPPED_WEIGHTS, Weights
-    from perception.segmenter_choice import segmenter_named
+    from perception.observe import warm_up
+    from perception.segmenters import segmenter_named
     from robot_bringup.drawing import draw_grasps
     from robot_core.cell import load_cell
     from robot_core.frames import read_image
@@ -64,7 +63,8 @@ def grasp(
     planner = GraspPlanner(Weights.load(weights or SHIPPED_WEIGHTS), settings)
     workspace = load_cell(cell) if cell else None
     segmenting = segmenter_named(segmenter, segmenter_weights)
-    warm_up(planner)
+    warm_up(segmenting)
+    planner.warm_up()
     unusable, names = 0, [folder.resolve().name for folder in frames]
     for number, folder in enumerate(frames):
         frame, started = None, time.perf_counter()

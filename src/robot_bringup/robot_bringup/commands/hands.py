@@ -44,7 +44,6 @@ def hands(
             raise InputError(f"{path} is named twice; writing it would overwrite the other")
         taken.add(path.resolve())
 
-    import cv2
     import numpy as np
 
     from perception.hands.alignment import align_videos
@@ -55,7 +54,6 @@ def hands(
     from robot_core.stereo import load_stereo
     from robot_core.video import video_duration, video_rate
 
-    cv2.setNumThreads(1)  # Each view has a thread already.
     stereo, track = load_stereo(calibration), HandPath()
     durations = video_duration(left), video_duration(right)
     with ExitStack() as stack:

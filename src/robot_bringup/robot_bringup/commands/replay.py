@@ -6,7 +6,7 @@ import tempfile
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, cast
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 from typer import Argument, Exit, Option
 
@@ -48,8 +48,8 @@ def replay(
     ] = 0.02,
     start: Annotated[float, Option(min=0, help="Seconds from the first frame.")] = 0.0,
     end: Annotated[float, Option(min=0, help="Likewise.", show_default=False)] = math.inf,
-    segmenter: Annotated[Literal["depth", "fastsam"], Option(help="For grasping.")] = "depth",
-    segmenter_weights: Annotated[Path | None, Option(help="FastSAM's .pt file.")] = None,
+    segmenter: common.SegmenterName = "depth",
+    segmenter_weights: common.SegmenterWeights = None,
     view: common.View = False,
     weights: common.WeightsFile = None,
     cell: common.CellFile = None,

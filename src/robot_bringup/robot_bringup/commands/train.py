@@ -90,7 +90,7 @@ def policy(
     data: Episodes,
     out: Out,
     planner: Annotated[
-        Path | None, Option(help="The planner's weights, if not those in the --out folder.")
+        Path | None, Option(help="Its weights or 'shipped', if not those in the --out folder.")
     ] = None,
     steps: Annotated[int, Option(min=1)] = 4000,
     preset: Preset = "small",
@@ -108,6 +108,7 @@ def policy(
     import torch
 
     from mimicplay_control.checkpoint import Checkpoint
+    from mimicplay_control.shipped import SHIPPED_WEIGHTS
     from mimicplay_control.sizes import PRESETS
     from mimicplay_control.training import PLANNER_NAME, POLICY_NAME, train_policy
     from robot_core.episodes import load_episodes
@@ -116,6 +117,7 @@ def policy(
     torch.set_num_threads(threads)
     planner_size, size = PRESETS[preset]
     size = replace(size, modes=modes, wrist=size.wrist if wrist else None)
+    planner = SHIPPED_WEIGHTS if planner == Path("shipped") else planner
     basis = planner_size if flat else Checkpoint.load(planner or out / PLANNER_NAME)
     schedule = Schedule(steps, learning_rate, seed=seed)
     _announce(

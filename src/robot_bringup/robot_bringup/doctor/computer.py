@@ -41,15 +41,16 @@ def for_grasping(
     segmenter_weights: Path | None,
     simulated: bool,
 ) -> Iterator[Finding]:
+    from gdn_grasping.planner import GraspPlanner
     from gdn_grasping.weights import SHIPPED_WEIGHTS, Weights
-    from perception.segmenter_choice import segmenter_named
+    from perception.segmenters import segmenter_named
 
     def calibration() -> str:
         rms_mm = cell.hand_eye.rms_mm
         return "imported" if rms_mm is None else f"a residual of {rms_mm:.1f} mm"
 
     def grasp_weights() -> str:
-        Weights.load(path := weights or SHIPPED_WEIGHTS)
+        GraspPlanner(Weights.load(path := weights or SHIPPED_WEIGHTS))
         return str(path)
 
     def segmenting() -> str:
@@ -68,10 +69,13 @@ def for_grasping(
 
 def for_prompts(cell: Cell, weights: Path | None, simulated: bool) -> Iterator[Finding]:
     from mimicplay_control.checkpoint import Checkpoint
+    from mimicplay_control.model import Model
     from mimicplay_control.shipped import SHIPPED_WEIGHTS
 
     def fitting_weights() -> str:
-        Checkpoint.load(path := weights or SHIPPED_WEIGHTS).check_setup(Setup.of(cell, simulated))
+        checkpoint = Checkpoint.load(path := weights or SHIPPED_WEIGHTS)
+        checkpoint.check_setup(Setup.of(cell, simulated))
+        Model(checkpoint)
         return str(path)
 
     yield tried(

@@ -19,7 +19,7 @@ from robot_core.ros import names
 from robot_core.ros.clients import ActionCaller, ServiceCaller
 from robot_core.ros.heartbeats import Heartbeats
 from robot_core.ros.node import PickplayNode, Spinner
-from robot_sim.ros import REPORT
+from robot_sim.ros import REPORT, RESET
 
 _START_UP_S, _PATIENCE_S = 300.0, 5.0
 
@@ -46,6 +46,7 @@ class _Operator:
         heartbeats = Heartbeats(node, "operator", role)
         self.send.watch_server = partial(heartbeats.watch, _PATIENCE_S, role)
         self._report = ServiceCaller(node, Trigger, REPORT)
+        self._reset = ServiceCaller(node, Trigger, RESET)
 
     def await_graph(self, interrupt: Callable[[], None]) -> None:
         deadline = time.monotonic() + _START_UP_S
@@ -58,6 +59,9 @@ class _Operator:
     def truth(self) -> dict[str, Any]:
         """The simulator's own account of its scene."""
         return dict(json.loads(self._report(Trigger.Request()).message))
+
+    def reset_scene(self) -> None:
+        self._reset(Trigger.Request())
 
     def _missing(self) -> list[str]:
         served = {

@@ -11,12 +11,12 @@ from typing import Any
 
 from rclpy.parameter import Parameter
 
-from mimicplay_control.ros.live_senses import simulator_drives
 from robot_bringup.graph import NodeSpec
 from robot_bringup.processes import NodeProcesses, private_domain
 from robot_bringup.ros.operator import client_node
 from robot_core.errors import Code, RobotError
 from robot_core.ros.clients import ServiceCaller
+from robot_core.ros.joint_feed import simulator_drives
 from robot_core.ros.node import PickplayNode
 
 _DISCOVERY_S = 3.0

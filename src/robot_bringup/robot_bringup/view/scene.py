@@ -16,9 +16,9 @@ from robot_core.hand import outline
 from robot_core.motion import JointSample
 from robot_core.poses import Array, make_pose
 from robot_core.robot_model import RobotModel, configuration, robot_urdf
-from robot_core.scene import OBSTACLE, Grasp
+from robot_core.scene import OBSTACLE, SHOWN_GRASPS, Grasp
 
-_SHOWN_GRASPS, _TRACK_POINTS = 30, 150
+_TRACK_POINTS = 150
 _GREY, _WOOD, _BLUE, _ORANGE = (150, 150, 150), (214, 196, 166), (30, 110, 235), (240, 130, 20)
 
 
@@ -59,7 +59,7 @@ class CellScene:
             self._add_object(int(label), points[labels == label], colors[labels == label][0])
 
     def show_grasps(self, grasps: Sequence[Grasp]) -> None:
-        shown = grasps[:_SHOWN_GRASPS]
+        shown = grasps[:SHOWN_GRASPS]
         lines = np.reshape([outline(grasp.pose, grasp.width) for grasp in shown], (-1, 2, 3))
         colors = colormaps["RdYlGn"](np.array([grasp.score for grasp in shown]), bytes=True)[:, :3]
         per_end = np.repeat(colors, 2 * len(lines) // max(len(shown), 1), axis=0)

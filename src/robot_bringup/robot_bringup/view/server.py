@@ -23,7 +23,8 @@ def start_server(port: int) -> viser.ViserServer:
     # viser takes a socket from any page, and has no hook to refuse one.
     with patch("websockets.asyncio.server.serve", guarded_serve), redirect_stdout(StringIO()):
         server = viser.ViserServer("127.0.0.1", port, "Pickplay", verbose=False)
-    server.gui.configure_theme(control_layout="fixed", show_logo=False, show_share_button=False)
+    server.gui.configure_theme(show_logo=False, show_share_button=False)
+    server.gui.main_panel.dock_right()
     return server
 
 

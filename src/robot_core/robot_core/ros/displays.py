@@ -14,9 +14,7 @@ from visualization_msgs.msg import Marker
 from robot_core.hand import outline
 from robot_core.poses import Array, transform
 from robot_core.ros import geometry
-from robot_core.scene import Grasp, TableScene
-
-_SHOWN_GRASPS = 30
+from robot_core.scene import SHOWN_GRASPS, Grasp, TableScene
 
 
 class Display:
@@ -46,7 +44,7 @@ def to_hands(grasps: Sequence[Grasp], header: Header) -> Marker:
     """The best grasps, from red for a score of 0 to green for 1."""
     marker = Marker(header=header, type=Marker.LINE_LIST, color=ColorRGBA(a=1.0))
     marker.scale.x = 0.002
-    for grasp in grasps[:_SHOWN_GRASPS]:
+    for grasp in grasps[:SHOWN_GRASPS]:
         ends = outline(grasp.pose, grasp.width)
         marker.points += map(geometry.to_xyz, ends)
         marker.colors += [ColorRGBA(r=1 - grasp.score, g=grasp.score, a=1.0)] * len(ends)

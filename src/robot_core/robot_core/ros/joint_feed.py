@@ -22,6 +22,12 @@ class JointFeed:
         self.latest = to_sample(message, self._arm) or self.latest
 
 
+def simulator_drives(node: Node) -> bool:
+    """Whether the joint states come from the simulator, and from nothing else."""
+    sources = node.get_publishers_info_by_topic(names.JOINT_STATES)
+    return {source.node_name for source in sources} == {names.SIMULATOR}
+
+
 def to_sample(message: JointState, arm: Robot) -> JointSample | None:
     """None unless it has every joint of the arm and the hand."""
     positions = messages.joint_values(message, arm.joints + arm.finger_joints)

@@ -61,6 +61,11 @@ class SimulatedDesk(SimulatedArm):
         self._put_away: set[tuple[str, str]] = set()
         self.judge = Judge(self.subgoals_holding())
 
+    def reset_scene(self) -> None:
+        super().reset_scene()
+        self.lamp_on = False
+        self.judge = Judge(self.subgoals_holding())
+
     @property
     def drawer_travel(self) -> float:
         return float(self._drawer.qpos[0])

@@ -1,5 +1,6 @@
 """The desk's subgoals and tasks, and the judge of a run."""
 
+import zlib
 from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
@@ -36,18 +37,39 @@ UNSEEN = {
     "hard": (Subgoal.OPEN, Subgoal.BLUE, Subgoal.GREEN, Subgoal.RED, Subgoal.CLOSE, Subgoal.LAMP),
 }
 TASKS = TRAINED | UNSEEN
+_DRAWER_ORDERS = "", "open", "open red", "open close", "open red close"
 
 
 def subgoals_of(task: str) -> tuple[Subgoal, ...]:
-    if task not in TASKS:
-        raise InputError(f"the desk has no task {task!r}; it has {', '.join(TASKS)}")
-    return TASKS[task]
+    """Of a task in TASKS, or of a new one that is spelled out, such as green+lamp."""
+    if task in TASKS:
+        return TASKS[task]
+    words, known = task.split("+"), {subgoal.name.lower(): subgoal for subgoal in Subgoal}
+    if not set(words) <= known.keys():
+        raise InputError(
+            f"the desk has no task {task!r}; it has {', '.join(TASKS)}, and any order of "
+            f"{', '.join(known)}, joined by +"
+        )
+    drawer = " ".join(word for word in words if word in ("open", "red", "close"))
+    if len(set(words)) < len(words) or drawer not in _DRAWER_ORDERS:
+        raise InputError(
+            f"in {task}, each step may come once, and the drawer's as open, red, close"
+        )
+    return tuple(known[word] for word in words)
+
+
+def number_of(task: str) -> int:
+    """Gives each task random numbers of its own."""
+    return list(TASKS).index(task) if task in TASKS else zlib.crc32(task.encode())
 
 
 def task_named_in(prompt: Path) -> str | None:
     """By a file name such as tidy.mp4 or tidy_0_0003.hdf5. Only the judge is told."""
-    name = prompt.stem.partition("_")[0]
-    return name if name in TASKS else None
+    try:
+        subgoals_of(name := prompt.stem.partition("_")[0])
+    except InputError:
+        return None
+    return name
 
 
 def checked_tasks(tasks: Iterable[str]) -> list[str]:

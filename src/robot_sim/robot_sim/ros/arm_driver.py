@@ -28,8 +28,7 @@ class ArmDriver:
         self._merged = node.create_publisher(JointState, names.JOINT_STATES, 10)
         self._arm_only = node.create_publisher(JointState, "/franka/joint_states", 10)
         self._wrenches = node.create_publisher(WrenchStamped, names.EXTERNAL_WRENCH, NEWEST)
-        topic = f"/{self._arm.controller}/joint_trajectory"
-        node.create_subscription(JointTrajectory, topic, self._receive, 1)
+        node.create_subscription(JointTrajectory, self._arm.command_topic, self._receive, 1)
         action = f"/{self._arm.controller}/follow_joint_trajectory"
         node.action_server(FollowJointTrajectory, action, self._execute, goal_callback=self._vet)
 

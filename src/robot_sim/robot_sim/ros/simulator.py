@@ -15,7 +15,7 @@ from robot_core.ros import names
 from robot_core.ros.geometry import to_time
 from robot_core.ros.node import PickplayNode
 from robot_sim import spectator
-from robot_sim.ros import REPORT
+from robot_sim.ros import REPORT, RESET
 from robot_sim.ros.arm_driver import ArmDriver
 from robot_sim.ros.hand_driver import HandDriver
 from robot_sim.ros.manager_driver import ManagerDriver
@@ -53,6 +53,7 @@ class Simulator(PickplayNode):
             (spectator.FRAME_RATE, self._show),
         ]
         self.create_service(Trigger, REPORT, self._report)
+        self.create_service(Trigger, RESET, self._reset)
 
     def work(self) -> None:
         """Every rate is in simulated time, so a slow machine slows everything alike."""
@@ -76,6 +77,12 @@ class Simulator(PickplayNode):
         with self.lock:
             if not all([view.show() for view in self._views]):  # noqa: C419 (each must be shown)
                 self.stopping.set()
+
+    def _reset(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        with self.lock:
+            self._sim.reset_scene()
+        response.success = True
+        return response
 
     def _report(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         with self.lock:

@@ -38,17 +38,13 @@ class GraspReplay:
             time = geometry.seconds(plan.header.stamp)
             yield _with_grasps(Result(job="grasp", time=time), plan.grasps)
 
-    def run(self, session: Session, start: float, end: float) -> Iterator[Result]:
+    def run(self, session: Session) -> Iterator[Result]:
         observe = session.service(ObserveFrame, names.OBSERVE_FRAME)
         plan_grasps, plans = session.service(PlanGrasps, names.PLAN_GRASPS), self._plans()
-        planned, origin = next(plans, None), self._depth.next_stamp or 0.0
-        for time in self._depth.stamps():
-            if time - origin > end:
-                return
+        planned = next(plans, None)
+        for time in self.source.chosen(self._depth.stamps(), float):
             while planned and geometry.seconds(planned.header.stamp) < time - SAME_TIME_S:
                 planned = next(plans, None)
-            if time - origin < start:
-                continue
             request, result = PlanGrasps.Request(seed=self._seed), Result(job="grasp", time=time)
             if planned and geometry.seconds(planned.header.stamp) < time + SAME_TIME_S:
                 request.seed, request.failed = planned.seed, planned.failed

@@ -22,22 +22,19 @@ class HandReplay:
     def recorded(self) -> Iterator[Result]:
         return map(_result, messages_on(self.source.bag, names.HAND, HandState))
 
-    def run(self, session: Session, start: float, end: float) -> Iterator[Result]:
+    def run(self, session: Session) -> Iterator[Result]:
         track_hand = session.service(TrackHand, names.TRACK_HAND)
-        origin = min(track.next_stamp or 0.0 for track in self._tracks.values())
         # The merge takes a track's next message only once its last has been used.
-        for time, view in heapq.merge(*map(self._frames, self._tracks)):
-            if time - origin > end:
-                break
-            if time - origin >= start:
-                failure = Result(job="hands", time=time)
-                with bad_frames_noted(failure):
-                    image = self._tracks[view].current()
-                    reply = track_hand(TrackHand.Request(views=[view], images=[image]))
-                    if succeeded(reply, failure):
-                        yield from map(_result, reply.states)
-                if failure.message:
-                    yield failure
+        frames = heapq.merge(*map(self._frames, self._tracks))
+        for time, view in self.source.chosen(frames, lambda frame: frame[0]):
+            failure = Result(job="hands", time=time)
+            with bad_frames_noted(failure):
+                image = self._tracks[view].current()
+                reply = track_hand(TrackHand.Request(views=[view], images=[image]))
+                if succeeded(reply, failure):
+                    yield from map(_result, reply.states)
+            if failure.message:
+                yield failure
         raise_for((reply := track_hand(TrackHand.Request())).status)
         yield from map(_result, reply.states)
 

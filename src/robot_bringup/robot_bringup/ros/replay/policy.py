@@ -29,19 +29,16 @@ class PolicyReplay:
     def recorded(self) -> Iterator[Result]:
         return map(_result, self._recorded_steps())
 
-    def run(self, session: Session, start: float, end: float) -> Iterator[Result]:
+    def run(self, session: Session) -> Iterator[Result]:
         step_policy = session.service(StepPolicy, names.STEP_POLICY)
-        origin, taken, paused, has_ended = self._joints.next_stamp or 0.0, 0, False, False
-        recorded = self._recorded_steps()
-        for step in chain([first], recorded) if (first := next(recorded, None)) else self._ticks():
-            time = geometry.seconds(step.target.header.stamp)
-            if time - origin > end:
-                return
+        taken, paused, has_ended, recorded = 0, False, False, self._recorded_steps()
+        steps = chain([first], recorded) if (first := next(recorded, None)) else self._ticks()
+        for step in self.source.chosen(steps, _time_of):
             if step.number == 0:
                 taken, has_ended = 0, False
-            if time - origin < start or (has_ended and not first):
-                continue
-            result = Result(job="policy", time=time)
+            if has_ended and not first:
+                return
+            result = Result(job="policy", time=_time_of(step))
             with bad_frames_noted(result):
                 request = self._request(step, taken, paused or step.after_pause)
                 reply = step_policy(request)
@@ -90,10 +87,14 @@ class PolicyReplay:
         )
 
 
+def _time_of(step: PolicyStep) -> float:
+    return geometry.seconds(step.target.header.stamp)
+
+
 def _result(step: PolicyStep) -> Result:
     return Result(
         job="policy",
-        time=geometry.seconds(step.target.header.stamp),
+        time=_time_of(step),
         grip=step.target.grip,
         progress=round(step.progress, 4),
         **pose_fields(step.target.pose),

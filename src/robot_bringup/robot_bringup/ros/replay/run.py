@@ -19,8 +19,10 @@ from robot_bringup.ros.replay.source import Source
 from robot_bringup.ros.replay.tracks import sample_topics
 from robot_bringup.ros.sessions import simulation
 from robot_core.cell import DEFAULT_CELL, DESK_CELL, load_cell
-from robot_core.errors import InputError
+from robot_core.errors import Code, InputError
 from robot_core.ros import names
+
+_YIELDS = {"grasp": "grasps", "hands": "tracked", "policy": "actions"}  # Frames that gave one.
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ def replay(
             nodes = graph.for_replay(job, _cell_file(job, options), options.weights)
             nodes += [graph.view(_cell_file(job, options))] * options.view
             with simulation(graph.adjusted(nodes, **options.settings), say) as session:
-                results = player.run(session, options.start, options.end)
+                results = player.run(session)
                 for result in shown(results, player.source, session) if options.view else results:
                     on_result(comparison.judge(result))
                     started = started or (time.monotonic(), result.time)
@@ -78,6 +80,7 @@ def replay(
             yield {
                 "summary": job,
                 "frames": comparison.statuses.total(),
+                _YIELDS[job]: comparison.statuses[Code.OK.name],
                 "statuses": dict(comparison.statuses),
                 "compared": comparison.compared,
                 "worse": comparison.worse,
@@ -115,7 +118,9 @@ def _player(
     ask: Ask,
 ) -> GraspReplay | HandReplay | PolicyReplay:
     cell = load_cell(_cell_file(job, options))
-    source = Source(bag, cell, TopicFinder(samples, cell, options.topics, ask), say)
+    source = Source(
+        bag, cell, TopicFinder(samples, cell, options.topics, ask), say, options.start, options.end
+    )
     if job == "grasp":
         return GraspReplay(source, options.seed)
     return HandReplay(source) if job == "hands" else PolicyReplay(source, options.prompt)

@@ -1,6 +1,6 @@
 """What every job of a replay starts from."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -21,6 +21,18 @@ class Source:
     cell: Cell
     topics: TopicFinder
     say: Callable[[str], None]
+    start_s: float
+    end_s: float
+
+    def chosen[T](self, frames: Iterable[T], time_of: Callable[[T], float]) -> Iterator[T]:
+        """Those from the start to the end, which count from the first of them."""
+        origin = None
+        for frame in frames:
+            origin = time_of(frame) if origin is None else origin
+            if (elapsed := time_of(frame) - origin) > self.end_s:
+                return
+            if elapsed >= self.start_s:
+                yield frame
 
     def track(self, role: str) -> Track:
         return Track(self.bag, self.topics.need(role))

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from mimicplay_control.encoders import Encoder
-from mimicplay_control.mixture import Mixture, MixtureHead
-from mimicplay_control.sizes import PlannerSize
+from mimicplay_control.networks.encoders import Encoder
+from mimicplay_control.networks.mixture import Mixture, MixtureHead
+from mimicplay_control.sizes import PATH_POINTS, UNIT_M, PlannerSize
 
-PATH_POINTS, PATH_SPACING_M = 10, 0.04
-UNIT_M = 0.1  # The networks' unit of length.
 _LOCATOR_WIDTH = 128
 
 
@@ -45,7 +43,7 @@ class LatentPlanner(nn.Module):
     def see(self, pairs: Tensor) -> Tensor:
         """Features of left and right images, (N, 2, height, width, 3)."""
         features: Tensor = self.encoder(pairs.flatten(0, 1))
-        return features.reshape(len(pairs), -1)
+        return features.reshape(pairs.shape[0], -1)
 
     def locate(self, features: Tensor) -> tuple[Tensor, Tensor]:
         """Where the hand in the images is, a person's or the arm's, and a logit of its grip."""

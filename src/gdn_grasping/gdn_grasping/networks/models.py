@@ -1,22 +1,16 @@
 """The two networks: the denoiser that generates grasps, and the scorer that ranks them."""
 
 import math
-from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 
 from gdn_grasping.diffusion import STEPS
 from gdn_grasping.hand_view import FEATURES
+from gdn_grasping.weights import NetworkSize
 
 POSE_NUMBERS = 12  # A rotation matrix and a position.
 FIT_NUMBERS = 8  # See `candidates.fit_numbers`.
-
-
-@dataclass(frozen=True)
-class NetworkSize:
-    width: int = 256
-    blocks: int = 3
 
 
 class _Trunk(nn.Module):

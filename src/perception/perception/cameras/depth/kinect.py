@@ -8,11 +8,13 @@ from typing import Any
 from perception.cameras.capture import Capture
 from robot_core.camera import Camera
 from robot_core.errors import Code, InputError, RobotError
+from robot_core.hand_eye import KINECT_FRAME
 
+FRAME = KINECT_FRAME
 _TIMEOUT_MS = 2000
 
 
-def kinect_captures(device_id: int = 0) -> Generator[Capture]:
+def captures(device_id: int) -> Generator[Capture]:
     """720p at 15 Hz. Every capture is fetched, or the SDK's queue would hand out old ones."""
     try:
         import pyk4a

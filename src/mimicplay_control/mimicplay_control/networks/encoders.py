@@ -1,23 +1,11 @@
 """Image encoders: a small one for two cores, and the reference ResNet-18."""
 
-from dataclasses import dataclass
-
-import numpy as np
 import torch
-from numpy.lib.stride_tricks import sliding_window_view
 from torch import Tensor, nn
 
-from robot_core.poses import Array
+from mimicplay_control.sizes import EncoderSize
 
 _KEYPOINTS = 32
-
-
-@dataclass(frozen=True)
-class EncoderSize:
-    image: tuple[int, int]  # Width and height.
-    margin: int  # Pixels on each side, for random crops.
-    channels: int  # 0 is ResNet-18.
-    features: int
 
 
 class Encoder(nn.Module):
@@ -46,16 +34,6 @@ class Encoder(nn.Module):
             strength = 0.2 * (weights * logits).sum(1)
             features: Tensor = self.out(torch.cat([points.mT.flatten(1), strength], 1))
         return features
-
-
-def cropped(images: Array, size: EncoderSize, rng: np.random.Generator | None = None) -> Array:
-    """Without their margins: at random, or evenly."""
-    width, height = (length - 2 * size.margin for length in size.image)
-    if rng is None:
-        return images[:, size.margin : size.margin + height, size.margin : size.margin + width]
-    rows, columns = rng.integers(0, 2 * size.margin + 1, (2, len(images)))
-    windows = sliding_window_view(images, (height, width, 3), axis=(1, 2, 3))
-    return np.asarray(windows[np.arange(len(images)), rows, columns, 0])
 
 
 def _convolution(

@@ -1,34 +1,14 @@
 """The policy: a causal transformer over the wrist image, proprioception and the latent plan."""
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from mimicplay_control import actions
-from mimicplay_control.encoders import Encoder
-from mimicplay_control.mixture import Mixture, MixtureHead
-from mimicplay_control.planner import PATH_POINTS, UNIT_M, Plan
-from mimicplay_control.sizes import PolicySize
-from robot_core.hand import MAX_OPENING_M
-from robot_core.poses import Array
-
-MOTION_STEPS = 3
-_POSE_SIZE, _MOTION_UNIT_M = 21, 0.01
-
-
-def proprioception(base_from_tcp: Array, earlier: Array, openings: Array, centre: Array) -> Array:
-    """For poses (N, 4, 4), and the positions MOTION_STEPS before, which tell when it is blocked.
-
-    Waves resolve the millimetres of height and opening that matter.
-    """
-    motion = np.tanh((base_from_tcp[:, :3, 3] - earlier) / _MOTION_UNIT_M)
-    place = (base_from_tcp[:, :3, 3] - centre) / UNIT_M
-    opening = 2 * openings[:, None] / MAX_OPENING_M - 1
-    phases = np.hstack([3 * place[:, 2:], 8 * place[:, 2:], 3 * opening, 7 * opening])
-    turn = 2 * base_from_tcp[:, :3, :2].reshape(-1, 6)
-    return np.hstack([place, motion, turn, opening, np.sin(phases), np.cos(phases)]).astype(
-        np.float32
-    )
+from mimicplay_control.networks.encoders import Encoder
+from mimicplay_control.networks.mixture import Mixture, MixtureHead
+from mimicplay_control.networks.planner import Plan
+from mimicplay_control.proprioception import POSE_SIZE
+from mimicplay_control.sizes import PATH_POINTS, PolicySize
 
 
 class Policy(nn.Module):
@@ -39,7 +19,7 @@ class Policy(nn.Module):
         width = size.plan + size.pose + (size.wrist.features if size.wrist else 0)
         self.plan = nn.Sequential(nn.Dropout(0.1), nn.Linear(latent_size, size.plan))
         self.path = nn.Linear(3 * PATH_POINTS, size.plan)
-        self.pose = nn.Linear(_POSE_SIZE, size.pose)
+        self.pose = nn.Linear(POSE_SIZE, size.pose)
         self.mix = _block(width)
         self.order = nn.Parameter(0.02 * torch.randn(size.context, width))
         layer = nn.TransformerEncoderLayer(

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import PIL.Image
 
+from perception.vetted_masks import VettedMasks
 from robot_core.errors import InputError
 from robot_core.poses import Array
 
@@ -30,16 +31,8 @@ def import_ultralytics() -> None:
     PIL.Image.open = pillows_open  # Its own answers a damaged image by importing a plugin.
 
 
-def checked_weights(weights: Path) -> Path:
-    """Given a name that is no file, ultralytics would download one."""
-    if not (weights := weights.expanduser().absolute()).is_file():
-        raise InputError(f"FastSAM's weights are not at {weights}; docs/hardware.md gets them")
-    return weights
-
-
 class FastSam:
-    def __init__(self, weights: Path = DEFAULT_WEIGHTS) -> None:
-        weights = checked_weights(weights)
+    def __init__(self, weights: Path) -> None:
         import_ultralytics()
         try:
             from ultralytics.models.fastsam import FastSAM
@@ -67,3 +60,7 @@ class FastSam:
         if found.masks is None:
             return np.zeros((0, *rgb.shape[:2]), bool)
         return np.asarray(found.masks.cpu().numpy().data, bool)
+
+
+def make(weights: Path) -> VettedMasks:
+    return VettedMasks(FastSam(weights))

@@ -1,0 +1,1 @@
+"""The networks in torch, for training and for export. Planning does not import this."""

@@ -1,0 +1,1 @@
+"""The networks in torch, for training and for export. Following does not import this."""

@@ -1,0 +1,1 @@
+"""One file for each arm, named as the cell file's `robot`. It defines `ARM`, a `Robot`."""
