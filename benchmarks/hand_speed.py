@@ -21,34 +21,16 @@ from collections.abc import Callable
 from pathlib import Path
 
 import av
-import cv2
 import numpy as np
 
 from perception.hands.networks import Model
 from perception.hands.offline import track_videos
+from robot_bringup.bench.speed.hands import plain_loop
 from robot_core.stereo import StereoCalibration
 from robot_core.video import video_duration
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from hands.real_clip import real_clip
-
-
-def plain_loop(left: Path, right: Path, complexity: int) -> list[bool]:
-    """MediaPipe's own pipeline on each view in turn. Complexity 1 is its default."""
-    from mediapipe.python.solutions.hands import Hands
-
-    captures, found = [cv2.VideoCapture(str(path)) for path in (left, right)], []
-    settings = {"max_num_hands": 1, "model_complexity": complexity}
-    with Hands(**settings) as one, Hands(**settings) as other:
-        while True:
-            frames = [capture.read() for capture in captures]
-            if not all(ok for ok, _ in frames):
-                return found
-            results = [
-                hands.process(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB))
-                for hands, (_, bgr) in zip((one, other), frames, strict=True)
-            ]
-            found.append(all(result.multi_hand_landmarks for result in results))
 
 
 def timed(run: Callable[[], list[bool]]) -> tuple[float, float, float]:
@@ -66,9 +48,9 @@ def speed(left: Path, right: Path, calibration: StereoCalibration, rounds: int) 
         return [sample.tracked for sample in track_videos(left, right, calibration, model=model)]
 
     runs = {
-        "plain": lambda: plain_loop(left, right, 1),
+        "plain": lambda: list(plain_loop(left, right)),
         "ours": lambda: ours("lite"),
-        "plain_lite": lambda: plain_loop(left, right, 0),
+        "plain_lite": lambda: list(plain_loop(left, right, 0)),
         "ours_full": lambda: ours("full"),
     }
     medians = np.median([[timed(run) for run in runs.values()] for _ in range(rounds)], axis=0)

@@ -61,6 +61,7 @@ def collides_somewhere(motion: Motion) -> bool:
 
 def attempt(planner: Any, seen: Observation, grasps: list[Grasp]) -> dict[str, Any]:
     checker = TimedChecker(CELL)
+    collision_world.collision_world.cache_clear()
     collision_world._octree.cache_clear()  # Neither may gain from the other's work.
     picker, started = PickPlanner(CELL, planner, checker), time.perf_counter()
     try:

@@ -34,3 +34,19 @@ def test_variants_are_compared_on_the_same_scenes():
     rows = [row for row in json_lines(finished) if "success" in row]
     assert len(rows) == 6
     assert len({row["success"]["of"] for row in rows}) == 1
+
+
+def test_the_speed_of_a_feature_is_given_for_each_interface():
+    options = "--feature", "policy", "--size", "usual", "--repeats", 1, "--json"
+    python, ros, headlines = json_lines(pickplay("bench", "speed", *options))
+    assert (python["interface"], python["of"], ros["interface"], ros["of"]) == (
+        "python",
+        70,
+        "ros",
+        69,
+    )
+    assert headlines == {
+        "policy_step_ms": python["median_ms"],
+        "reference_policy_step_ms": python["peer"]["median_ms"],
+    }
+    assert 0 < python["peak_mb"] < python["peer"]["peak_mb"]

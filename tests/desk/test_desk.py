@@ -1,5 +1,6 @@
 from contextlib import closing
 from itertools import islice, pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from robot_sim.desk import furniture
 from robot_sim.desk.hand_mesh import HandMesh
 from robot_sim.desk.person import Person
 from robot_sim.desk.simulated_desk import SimulatedDesk
-from robot_sim.desk.tasks import TASKS, TRAINED, UNSEEN, Judge, Subgoal
+from robot_sim.desk.tasks import TASKS, TRAINED, UNSEEN, Judge, Subgoal, subgoals_of, task_named_in
 from robot_sim.desk.usb_cameras import UsbCameras
 from robot_sim.simulated_arm import TICK_S
 
@@ -115,3 +116,12 @@ def test_a_file_that_is_no_hand_is_named(tmp_path):
     (tmp_path / "hand.gltf").write_text("{}")
     with pytest.raises(InputError, match="not a rigged hand"):
         HandMesh(tmp_path)
+
+
+def test_a_new_task_is_any_order_that_can_be_done():
+    assert subgoals_of("green+open+lamp") == (Subgoal.GREEN, Subgoal.OPEN, Subgoal.LAMP)
+    assert task_named_in(Path("green+lamp_0_0003.mp4")) == "green+lamp"
+    assert task_named_in(Path("holiday.mp4")) is None
+    for task, cause in (("red", "open, red"), ("lamp+lamp", "once"), ("sweep", "no task")):
+        with pytest.raises(InputError, match=cause):
+            subgoals_of(task)

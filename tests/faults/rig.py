@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -63,6 +64,14 @@ class Rig:
         self._children[name].kill()
         self._children[name].wait()
 
+    @contextmanager
+    def giving_nan(self, name):
+        self._children[name].send_signal(signal.SIGUSR1)
+        try:
+            yield
+        finally:
+            self._children[name].send_signal(signal.SIGUSR1)
+
     def revive(self, name):
         """As a launch does."""
         signs = []
@@ -82,17 +91,19 @@ class Rig:
         assert not goal.done(), goal.result().status
 
     @contextmanager
-    def braking(self, job, fault, within_s=3.0):
+    def braking(self, job, fault, within_s=3.0, by_commander=True, until=None):
         """The block injects a fault. The arm must come to rest, and within its limits."""
         del self._states[:-1]
         yield
-        eventually(lambda: len(self._states) > 125 and abs(self._trace(-50)[2]).max() < STILL_RAD_S)
+        eventually(until or self._rests, 0.01 if until else 0.1)
         times, positions, velocities = self._trace(0)
         steps = np.diff(times)
         times = np.append(0, np.where(steps > 0, steps, 0.004).cumsum())  # The clock may jump.
         speeds, limits = abs(velocities).max(axis=1), self._limits
         rest = np.flatnonzero(speeds > STILL_RAD_S).max(initial=0)
-        brake = np.flatnonzero(speeds > 0.97 * speeds.max()).max()
+        brake = np.flatnonzero(speeds >= 0.25 * speeds.max()).max()
+        while brake >= 5 and speeds[brake - 5] > 1.01 * speeds[brake]:  # From here it only slows.
+            brake -= 1
         # Over 20 ms, as the drives would see it.
         accelerations = abs(velocities[5:] - velocities[:-5]) / (times[5:] - times[:-5])[:, None]
         row = {
@@ -107,9 +118,12 @@ class Rig:
             with Path(table).open("a") as file:
                 print(json.dumps(row), file=file)
         assert times[rest] < within_s, row
-        assert (accelerations <= limits.braking).all(), row
+        assert (accelerations <= limits.braking).all() or not by_commander, row
         assert (abs(velocities) <= 1.05 * limits.velocity).all(), row
         assert ((positions > limits.lower) & (positions < limits.upper)).all()
+
+    def _rests(self):
+        return len(self._states) > 125 and abs(self._trace(-50)[2]).max() < STILL_RAD_S
 
     def _trace(self, first):
         states = [deserialize_message(data, JointState) for data in self._states[first:]]
@@ -123,13 +137,20 @@ class Rig:
 
 @contextmanager
 def rigged(running, specs, scene):
-    *others, simulator = specs
+    *others, simulator = map(_with_faulty_networks, specs)
     parameters = simulator.parameters | {"scene": scene}
     specs = [*others, replace(simulator, module="faults.faulty_simulator", parameters=parameters)]
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYTHONPATH", str(Path(__file__).parents[1]), prepend=os.pathsep)
         with running(specs) as (node, processes), ExitStack() as stack:
             yield Rig(node, specs, processes, stack)
+
+
+def _with_faulty_networks(spec):
+    if spec.name not in (names.POLICY, names.GRASP_PLANNER):
+        return spec
+    parameters = spec.parameters | {"node": spec.module}
+    return replace(spec, module="faults.faulty_network", parameters=parameters)
 
 
 class Cancel:

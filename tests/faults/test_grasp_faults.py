@@ -96,6 +96,14 @@ def test_a_drivers_fault_while_carrying_keeps_the_grip(rig, fault, code):
     assert 0.001 < rig.opening < 0.079
 
 
+def test_a_controller_that_aborts_is_named_and_the_grip_is_kept(rig):
+    run = in_motion(rig, "carrying", speed=0.15)
+    with rig.braking("grasp", "the controller aborts", by_commander=False):
+        rig.inject("the controller aborts")
+        assert code_of(run) == Code.ARM_HALTED
+    assert 0.001 < rig.opening < 0.079
+
+
 @pytest.mark.parametrize("phase", ["releasing", "returning"])
 def test_a_cancel_after_the_carry(rig, phase):
     run = in_motion(rig, phase, speed=0.15 if phase == "returning" else -1)
@@ -108,6 +116,11 @@ def test_a_frozen_depth_image_is_not_planned_on(rig):
     rig.inject("the cameras freeze")
     with rig.braking("grasp", "the cameras freeze", 0.3):
         assert "frozen" in start(rig).goal.result().status.message
+
+
+def test_a_network_that_gives_nan_starts_no_pick(rig):
+    with rig.giving_nan("grasp_planner"), rig.braking("grasp", "a network gives NaN", 0.3):
+        assert code_of(start(rig)) == Code.BAD_ACTION
 
 
 def test_the_other_job_and_a_second_goal_are_busy_even_between_motions(rig):
@@ -136,7 +149,8 @@ def test_an_object_that_slips_is_noticed_and_another_pick_follows(rig):
         rig.operator.send, goal, on_feedback=lambda f: phases.append(f.phase)
     )
     rig.once_moving(running, 0.15, lambda: phases[-1] == "lifting")
-    rig.inject("the object slips")
+    with rig.braking("grasp", "the object slips", until=lambda: phases[-1] == "returning"):
+        rig.inject("the object slips")
     result = running.result()
     assert (result.status.code, list(result.failures)[:1]) == (Code.OK, ["DROPPED"])
     assert sum(rig.operator.truth()["in_box"]) == before + 1

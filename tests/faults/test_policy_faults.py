@@ -75,6 +75,17 @@ def test_a_drivers_fault(rig, run, fault, code):
         assert Code(run.goal.result().status.code) == code
 
 
+def test_a_controller_that_aborts_is_named(rig, run):
+    with rig.braking("policy", "the controller aborts", by_commander=False):
+        rig.inject("the controller aborts")
+        assert run.goal.result().status.code == Code.ARM_HALTED
+
+
+def test_a_network_gives_nan(rig, run):
+    with rig.braking("policy", "a network gives NaN"), rig.giving_nan("policy"):
+        assert run.goal.result().status.code == Code.BAD_ACTION
+
+
 def test_a_cancel_while_the_other_job_is_refused(rig, run):
     claim = ServiceCaller(rig.node, ClaimArm, names.CLAIM_ARM)
     assert claim(ClaimArm.Request(holder=names.TASK)).status.code == Code.BUSY

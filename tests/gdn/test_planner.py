@@ -4,10 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from scipy import ndimage
 
+from gdn_grasping.candidates import Candidates
 from gdn_grasping.hand_view import hand_view
+from gdn_grasping.networks.stored import Networks
 from gdn_grasping.object_cloud import ObjectCloud
 from gdn_grasping.pipeline import plan_on_frame
 from gdn_grasping.planner import GraspPlanner, Settings
@@ -17,6 +20,7 @@ from robot_core import hand
 from robot_core.camera import Camera
 from robot_core.frames import depth_in_metres
 from robot_core.poses import invert, transform
+from robot_core.runtime import load_networks
 from robot_core.scene import Cause, TableScene, Target
 from robot_sim import procedural
 from robot_sim.depth_noise import DepthNoise
@@ -152,3 +156,16 @@ def test_the_hand_view_shows_a_point_at_its_distance_from_palm_and_fingers(pose)
     view = hand_view(pose[None], ObjectCloud(invert(pose), point, 1, 1, np.ones(3)))[0]
     images = view[: 8 * 24 + 2 * 80]
     np.testing.assert_allclose(images[images > 0], [0.043 * 20, 1.2 + 0.24, 1.2 - 0.24], atol=1e-4)
+
+
+def test_in_eight_bits_the_scorer_agrees_with_torch(planner, cube):
+    cloud = ObjectCloud.cut_from(scene := observe(shoot(cube)), 1, np.random.default_rng(0))
+    poses = np.array([grasp.pose for grasp in planner.plan(scene).grasps])
+    candidates = Candidates.fit(
+        invert(scene.base_from_table @ cloud.table_from_object) @ poses, cloud
+    )
+    inputs = hand_view(candidates.poses, cloud)[None], candidates.fit_numbers()[None]
+    exact = Networks.of(Weights.load()).scorer(*map(torch.from_numpy, inputs)).detach()
+    [quick] = load_networks(Weights.load(), "gdn_grasping", 1)["score"](*inputs)
+    assert exact.std() > 0.3
+    np.testing.assert_allclose(quick, exact, atol=0.25)

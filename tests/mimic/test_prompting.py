@@ -151,9 +151,9 @@ def test_the_exported_networks_compute_what_torch_does(checkpoint, model, seed):
 
 def test_a_prompt_is_read_again_only_when_its_file_changes(model, desk_cell, demos, tmp_path):
     prompts, path = Prompts(model, desk_cell.stereo), tmp_path / "prompt.hdf5"
-    first = prompts[shutil.copy(demos / "stow_500_0000.hdf5", path)]
-    assert prompts[path] is first
-    assert len(prompts[shutil.copy(demos / "sort_500_0000.hdf5", path)].path) != len(first.path)
+    first = prompts.get(shutil.copy(demos / "stow_500_0000.hdf5", path))
+    assert prompts.get(path) is first
+    assert len(prompts.get(shutil.copy(demos / "sort_500_0000.hdf5", path)).path) != len(first.path)
 
 
 @pytest.mark.parametrize(

@@ -9,12 +9,13 @@ import pytest
 from gdn_grasping.task import Goal, GraspAndDrop, Phase, Progress
 from robot_bringup.bench.direct_cell import DirectServices
 from robot_core.cell import Box
-from robot_core.errors import Code, RobotError
+from robot_core.errors import Code, RobotError, suppress_code
 from robot_core.poses import make_pose
 from robot_core.scene import Grasp, Target
 from robot_motion.pick_planner import PickPlanner
 from robot_motion.roboplan_planner import RoboplanPlanner
-from robot_sim import procedural, truth, world
+from robot_sim import layouts, procedural, truth, world
+from robot_sim.simulated_cell import SimulatedCell
 from staging import block, cell_with
 
 CUBE = block(0.04, 0.04, 0.04)
@@ -94,6 +95,51 @@ def test_an_object_held_at_the_top_of_the_image_can_still_be_delivered(stage, is
     services.open_hand(0.08)
     services.driver.sleep(1.0)
     assert truth.in_box(sim) == [True]
+
+
+@pytest.mark.parametrize("seed", [1001, 1007])
+def test_a_carry_that_is_stopped_again_and_again_can_always_go_on(cell, planner, seed):
+    rng, motions = layouts.run_rng(seed), RoboplanPlanner(cell)
+    items = layouts.choose_items(6, None, layouts.Layout.APART, rng)
+    with closing(SimulatedCell(cell, items, layouts.Layout.APART, rng)) as sim:
+        services = DirectServices(sim, planner, PickPlanner(cell, motions))
+        seen = services.observe(None)
+        grasps = planner.plan(seen.scene).grasps
+        plan = services.plan_pick(sim.positions, seen, grasps)
+        services.open_hand(grasps[plan.chosen].width)
+        services.move(plan.reach)
+        services.move(plan.approach)
+        services.grip()
+        lift, transfer = plan.lift, plan.transfer
+        for _ in range(7):
+            services.move(lift)
+
+            def stop(due=sim.time + 0.7):
+                if sim.time > due:
+                    raise RobotError(Code.CANCELLED, "enough")
+
+            with suppress_code(Code.CANCELLED):
+                services.move(transfer, stop)
+            around, start = services.observe(None).surroundings, services.arm_state().positions
+            for held in (None, plan.lift.surroundings.held):  # A new planner remembers nothing.
+                lift, transfer = PickPlanner(cell, motions).deliver(
+                    start, replace(around, held=held)
+                )
+        services.move(lift)
+        services.move(transfer)
+        services.open_hand(0.08)
+        services.driver.sleep(1.0)
+        assert sum(truth.in_box(sim)) == 1
+
+
+def test_the_hand_takes_its_opening_while_the_arm_reaches(stage):
+    sim, services = stage((block(0.02, 0.02, 0.03), 0.5, 0, 0))
+    grasp = Grasp(make_pose(DOWN, [0.5, 0, 0.016]), 0.04, 1.0, 1)
+    reach = services.plan_pick(sim.positions, services.observe(None), [grasp]).reach
+    seen = []
+    services.move(reach, lambda: seen.append((abs(sim.velocities).max(), sim.opening)), True)
+    assert any(speed > 0.05 and 0.045 < opening < 0.075 for speed, opening in seen)
+    assert sim.opening == pytest.approx(0.04, abs=0.001)
 
 
 def test_an_obstacle_outside_the_workspace_is_never_touched(stage, cell):

@@ -14,7 +14,7 @@ from rclpy.qos import QoSProfile
 from tf2_msgs.msg import TFMessage
 
 from mimicplay_control.checkpoint import Checkpoint
-from mimicplay_control.shipped import shipped_prompt
+from mimicplay_control.shipped import SHIPPED_WEIGHTS, shipped_prompt
 from replay.bags import COLOR, DEPTH, EXAMPLE, INFO, example, raw_images, stored, write_bag
 from robot_bringup.bags.reader import Bag
 from robot_core.poses import make_pose
@@ -39,6 +39,7 @@ def picks():
 def test_the_example_gives_the_grasps_that_it_records(picks):
     frames, summary, _ = picks
     assert (summary["frames"], summary["compared"], summary["worse"]) == (3, 3, 0)
+    assert summary["grasps"] == 3
     assert all(frame["score"] > 0.5 and 0 < frame["position"][2] < 0.2 for frame in frames)
 
 
@@ -121,7 +122,7 @@ def test_a_recording_is_whole_after_ctrl_c_and_holds_no_topic_that_moves_an_arm(
 def test_the_policy_takes_its_recorded_steps_again(recording):
     frames, summary, _ = replay(recording)
     assert summary["statuses"] == {"OK": summary["compared"]}
-    assert summary["compared"] > 20
+    assert summary["actions"] == summary["compared"] > 20
     assert np.median([frame["off_mm"] for frame in frames]) < 0.05
     assert frames[-1]["progress"] > frames[0]["progress"]
 
@@ -130,7 +131,8 @@ def test_damaged_weights_are_a_regression(recording, tmp_path):
     checkpoint = Checkpoint.load()
     checkpoint.arrays["policy.head.out.weight"] *= -50
     checkpoint.save(tmp_path / "wild.safetensors")
-    _, summary, _ = replay(recording, "--weights", tmp_path / "wild.safetensors", status=3)
+    options = "--weights", tmp_path / "wild.safetensors", "--against", SHIPPED_WEIGHTS
+    _, summary, _ = replay(recording, *options, status=3)
     assert summary["worse"] > 0.5 * summary["compared"]
 
 

@@ -45,7 +45,7 @@ class Services(Protocol):
 
     def arm_state(self) -> ArmState: ...
 
-    def move(self, motion: Motion) -> None: ...
+    def move(self, motion: Motion, *, set_opening: bool = False) -> None: ...
 
     def open_hand(self, opening_m: float) -> None: ...
 
@@ -148,7 +148,7 @@ class GraspAndDrop:
             self._enter(Phase.PLANNING)
             sampled = services.plan_grasps(seen.scene, failed, sampling)
             rejected += sampled.rejected
-            if grasps := _varied(sampled.grasps):
+            if grasps := varied(sampled.grasps):
                 with suppress_code(Code.UNREACHABLE):
                     plan = services.plan_pick(services.arm_state().positions, seen, grasps)
                     return seen, grasps[plan.chosen], plan
@@ -160,9 +160,7 @@ class GraspAndDrop:
         services = self._services
         self._progress.attempts += 1
         self._enter(Phase.REACHING)
-        if abs(services.arm_state().opening - grasp.width) > 0.001:
-            services.open_hand(grasp.width)
-        services.move(plan.reach)
+        services.move(plan.reach, set_opening=True)
         self._enter(Phase.GRASPING)
         services.move(plan.approach)
         self._held = plan.lift.surroundings.held
@@ -188,7 +186,7 @@ class GraspAndDrop:
             self._services.move(motion)
 
 
-def _varied(grasps: list[Grasp]) -> list[Grasp]:
+def varied(grasps: list[Grasp]) -> list[Grasp]:
     """The best grasps and a spread of the rest, for when the best all lie out of reach."""
     half = _GRASPS_TRIED // 2
     return grasps[:half] + grasps[half :: max(1, -(-(len(grasps) - half) // half))]

@@ -10,7 +10,6 @@ from mimicplay_control.progress import ProgressByClock, ProgressByPath
 from mimicplay_control.prompt import Prompt
 from mimicplay_control.proprioception import MOTION_STEPS, proprioception
 from mimicplay_control.senses import Senses
-from robot_core.errors import Code, RobotError
 from robot_core.motion import ServoTarget
 from robot_core.poses import Array
 
@@ -44,8 +43,6 @@ class Follower:
         # Each recent chunk has an opinion on this step.
         opinions = np.array([chunk[age] for age, chunk in enumerate(self._chunks)])
         action = np.average(opinions, 0, _OLDER_CHUNK_WEIGHT ** np.arange(len(opinions)))
-        if not np.isfinite(action).all():
-            raise RobotError(Code.BAD_ACTION, "the policy gave an action that is not finite")
         self._grip_steps = _RELEASE_STEPS if action[actions.GRIP] > 0 else self._grip_steps - 1
         action[actions.GRIP] = 1 if self._grip_steps > 0 else -1
         return actions.to_target(senses.base_from_tcp, action, senses.time)

@@ -1,7 +1,7 @@
 """A prompt: one recording of a task, as goal features and the path of the hand that did it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 
@@ -33,15 +33,25 @@ class Prompts:
     """Reading a video takes seconds, so the last few are kept until their files change."""
 
     def __init__(self, model: Model, stereo: StereoCalibration) -> None:
-        self._load = lru_cache(_KEPT)(lambda source, _: load_prompt(source, model, stereo))
+        self._model, self._stereo = model, stereo
+        self._kept: dict[object, Prompt] = {}
 
-    def __getitem__(self, source: Path) -> Prompt:
+    def get(self, source: Path, interrupt: Callable[[], None] = lambda: None) -> Prompt:
         files = sorted(source.iterdir()) if source.is_dir() else [source]
         states = [file.stat() for file in files if file.exists()]
-        return self._load(source, tuple((state.st_ino, state.st_ctime_ns) for state in states))
+        key = source, *((state.st_ino, state.st_ctime_ns) for state in states)
+        if key not in self._kept:
+            self._kept[key] = load_prompt(source, self._model, self._stereo, interrupt)
+            self._kept = dict(list(self._kept.items())[-_KEPT:])
+        return self._kept[key]
 
 
-def load_prompt(source: Path, model: Model, stereo: StereoCalibration) -> Prompt:
+def load_prompt(
+    source: Path,
+    model: Model,
+    stereo: StereoCalibration,
+    interrupt: Callable[[], None] = lambda: None,
+) -> Prompt:
     """From a recorded episode, a folder with left.* and right.*, or the two views side by side."""
     if source.suffix.lower() in SUFFIXES:
         episode, *others = read_episodes(source)
@@ -51,7 +61,7 @@ def load_prompt(source: Path, model: Model, stereo: StereoCalibration) -> Prompt
         pairs, by_robot = side_views(episode, model.side_size), episode.by_robot
         positions, openings = episode.positions, episode.openings
     else:
-        pairs, positions, openings = watch(source, model.side_size.image, stereo)
+        pairs, positions, openings = watch(source, model.side_size.image, stereo, interrupt)
         by_robot = False
     features, places, grips = model.see(pairs)
     closed = settled_grips(grips)

@@ -1,6 +1,6 @@
 """A prompt's video, or its two videos, as the steps of an episode."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -20,13 +20,14 @@ MAX_PROMPT_S = 300.0
 
 
 def watch(
-    source: Path, size: tuple[int, int], stereo: StereoCalibration
+    source: Path, size: tuple[int, int], stereo: StereoCalibration, interrupt: Callable[[], None]
 ) -> tuple[Array, Array, Array]:
     """At 20 Hz: both views at that size, and the tracked hand's pinch and opening."""
     tracker, track = StereoHandTracker(stereo), []
     pairs: list[tuple[float, list[Array]]] = []
     with ThreadPoolExecutor(1) as second_core:
         for time, left, right in _pairs(source, stereo):
+            interrupt()
             check_length(source, time)
             if time < len(pairs) / RATE_HZ - 1e-3:  # Frames between the steps are not looked at.
                 continue

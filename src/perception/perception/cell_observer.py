@@ -1,13 +1,14 @@
 """Perception in a known cell: without the robot's body, and with obstacles throughout its reach."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
-from roboplan import core
 
 from perception.cloud import thin, unproject
 from perception.levelling import level
 from perception.observe import observe
+from perception.robot_body import RobotBody
 from perception.segmenters import Segmenter
 from perception.targets import no_such_id, single_out
 from robot_core.carried import is_carried
@@ -19,7 +20,6 @@ from robot_core.poses import Array, invert, transform
 from robot_core.robot_model import RobotModel, configuration
 from robot_core.scene import TableScene, Target
 
-BODY_PADDING_M = 0.03  # For noise, calibration error and the arm's simplified shapes.
 OBSTACLE_VOXEL_M = 0.008
 _TABLE_BAND_M = 0.012
 _UP = np.array([0, 0, 1], np.float32)
@@ -29,8 +29,7 @@ class CellObserver:
     def __init__(self, cell: Cell, segmenter: Segmenter | None = None) -> None:
         self._cell, self._segmenter = cell, segmenter
         self._robot = RobotModel(cell).new_scene()
-        options = core.RobotBodyFilterOptions(BODY_PADDING_M, num_threads=1)
-        self._body = core.RobotBodyFilter(self._robot, options)
+        self._body = RobotBody(self._robot)
         self._last: TableScene | None = None
 
     def observe(
@@ -39,10 +38,7 @@ class CellObserver:
         """A target's `object_id` refers to the scene that this last returned."""
         assert frame.base_from_camera is not None
         joints = configuration(positions, opening_m)
-
-        def on_robot(points: Array) -> Array:
-            return np.asarray(self._body.computeMask(joints, points.astype(float)))
-
+        on_robot = partial(self._body.covers, joints)
         scene = observe(frame, self._segmenter, self._cell, on_robot, cloud := unproject(frame))
         up = (invert(scene.base_from_table) @ frame.base_from_camera)[2].astype(np.float32)
         points = transform(

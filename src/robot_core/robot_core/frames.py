@@ -39,8 +39,10 @@ class Frame:
 def depth_in_metres(raw: Array, unit_m: float) -> Array:
     """Any depth encoding as float32 metres, with 0 for NaN, infinite and negative readings."""
     # Rounding to 10 micrometres makes one scene identical in every encoding.
-    steps = np.rint(raw.astype(np.float32) * np.float32(unit_m * 1e5))
-    return np.where(np.isfinite(steps) & (steps > 0), steps * np.float32(1e-5), np.float32(0))
+    steps = np.multiply(raw, np.float32(unit_m * 1e5), dtype=np.float32)
+    np.rint(steps, out=steps)
+    steps[~np.isfinite(steps) | (steps < 0)] = 0
+    return np.asarray(np.multiply(steps, np.float32(1e-5), out=steps))
 
 
 class CameraFields(BaseModel):

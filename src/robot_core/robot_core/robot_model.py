@@ -51,6 +51,13 @@ class RobotModel:
         self._description = core.loadUrdfSceneDescriptionFromXml(robot_urdf(cell))
         self._srdf = robot_srdf(cell)
 
+    def __eq__(self, other: object) -> bool:
+        """Models of one cell are one key in a cache."""
+        return isinstance(other, RobotModel) and other.cell is self.cell
+
+    def __hash__(self) -> int:
+        return id(self.cell)
+
     def new_scene(self) -> core.Scene:
         """A roboplan scene that holds only the arm. Its configuration is `configuration(...)`."""
         scene = core.Scene(self.cell.arm.prefix, self._description)
@@ -68,4 +75,4 @@ class Kinematics:
 
 def configuration(positions: Array, opening_m: float) -> Array:
     """The arm's joints, then the finger that the other one mimics."""
-    return np.append(positions, opening_m / 2)
+    return np.concatenate((positions, (opening_m / 2,)))

@@ -10,9 +10,10 @@ import tempfile
 from pathlib import Path
 from typing import Protocol
 
+import numpy as np
 import onnxruntime
 
-from robot_core.errors import InputError
+from robot_core.errors import Code, InputError, RobotError
 from robot_core.poses import Array
 from robot_core.process import end_with_parent
 from robot_core.storage import cache_folder, read_arrays
@@ -37,7 +38,10 @@ class Network:
         self._inputs = [given.name for given in self._session.get_inputs()]
 
     def __call__(self, *inputs: Array) -> list[Array]:
-        return list(self._session.run(None, dict(zip(self._inputs, inputs, strict=True))))
+        outputs = list(self._session.run(None, dict(zip(self._inputs, inputs, strict=True))))
+        if not all(np.isfinite(output).all() for output in outputs):
+            raise RobotError(Code.BAD_ACTION, "a network gave numbers that are not finite")
+        return outputs
 
 
 def load_networks(weights: StoredWeights, package: str, threads: int) -> dict[str, Network]:

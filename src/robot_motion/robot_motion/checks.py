@@ -8,7 +8,7 @@ from robot_core.hand import MAX_OPENING_M
 from robot_core.motion import Motion, Surroundings, Trajectory
 from robot_core.poses import Array
 from robot_core.robot_model import RobotModel
-from robot_motion.collision_world import CollisionWorld
+from robot_motion.collision_world import collision_world
 from robot_motion.limits import Limits
 
 MAX_DURATION_S, MAX_POINTS = 120.0, 500_000
@@ -39,7 +39,7 @@ class MotionChecker:
             if beyond.any():
                 sample, joint = np.argwhere(beyond)[0]
                 _refuse(f"{self._joints[joint]} passes its {name} limit at {times[sample]:.2f} s")
-        world = CollisionWorld(self._robot, motion.surroundings)
+        world = collision_world(self._robot, motion.surroundings, 0.0)
         for sample in _spaced(positions):
             if world.collides(positions[sample]):
                 _refuse(f"the arm would collide at {times[sample]:.2f} s")

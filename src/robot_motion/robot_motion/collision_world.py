@@ -49,6 +49,10 @@ class CollisionWorld:
         self.scene.addBoxGeometry(name, parent, core.Box(*size), np.asfortranarray(pose), _GREY)
 
 
+# Building one takes as long as hundreds of queries, so the planner and its checker share them.
+collision_world = lru_cache(maxsize=8)(CollisionWorld)
+
+
 @lru_cache(maxsize=8)
 def _octree(centres: bytes, voxel_m: float) -> core.OcTree:
     points = np.frombuffer(centres).reshape(-1, 3)

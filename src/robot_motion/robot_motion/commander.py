@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,7 +24,7 @@ PERIOD_S = 0.04
 ARRIVAL_RAD = 0.03  # An unknown payload makes the arm sag by up to half of this.
 EMPTY_OPENING_M = 0.001
 GRIP_FORCE_N, FINGER_SPEED_M_S = 70.0, 0.1
-_STILL_RAD_S, _SETTLING_S = 0.015, 1.5
+_STILL_RAD_S, _SETTLING_S, _SAME_OPENING_M = 0.015, 1.5, 0.001
 
 type Interrupt = Callable[[], None]  # Raises when the caller wants the motion to end.
 
@@ -52,13 +53,17 @@ class ArmCommander:
         """Brake the motion under way, if there is one. The hand keeps its grip."""
         self._watch.stopped.set()
 
-    def move(self, motion: Motion, interrupt: Interrupt = lambda: None) -> None:
+    def move(
+        self, motion: Motion, interrupt: Interrupt = lambda: None, set_opening: bool = False
+    ) -> None:
+        """With `set_opening`, the hand takes the motion's opening on the way."""
         with self._exclusive(), self._while_active():
             self._checker.check(motion)
             trajectory = motion.trajectory
             if (off := gap(self._resting_sample(), trajectory.positions[0])) > ARRIVAL_RAD:
                 why = f"trajectory refused: it starts {off:.3f} rad from where the arm is"
                 raise RobotError(Code.UNSAFE_TRAJECTORY, why)
+            hand = self._open_on_the_way(motion) if set_opening else None
             try:
                 self._play(trajectory, motion.surroundings.held is not None, interrupt)
                 self._settle(trajectory.positions[-1])
@@ -66,6 +71,8 @@ class ArmCommander:
                 if error.code == Code.TRACKING_ERROR:
                     self._stop_pushing()
                 raise
+            if hand:
+                self._await_hand(hand)
 
     def open_hand(self, opening_m: float) -> None:
         if not 0 <= opening_m <= MAX_OPENING_M:
@@ -106,6 +113,18 @@ class ArmCommander:
                 if error.code == Code.TRACKING_ERROR:
                     self._stop_pushing()
                 raise
+
+    def _open_on_the_way(self, motion: Motion) -> Pending | None:
+        """The arm waits for it only if the motion is not also safe with the present opening."""
+        around, present = motion.surroundings, min(self._resting_sample().opening, MAX_OPENING_M)
+        if abs(present - around.opening) <= _SAME_OPENING_M:
+            return None
+        hand, self._gripping = self._gripper.move(around.opening, FINGER_SPEED_M_S), False
+        try:
+            self._checker.check(replace(motion, surroundings=replace(around, opening=present)))
+        except RobotError:
+            self._await_hand(hand)
+        return hand
 
     def _start_hand(self, grip: bool) -> Pending:
         self._gripping = grip

@@ -104,8 +104,9 @@ class PickPlanner:
         if (corners := self._planner.path(start, out[-1], near)) is None:
             return None
         reach = Motion(self._planner.timed_path(corners), _nothing_touchable(near))
-        motions = [reach, Motion(self._straight(out[::-1], _APPROACH_SPEED_M_S), near), *carry]
-        return motions if self._are_safe(motions) else None
+        approach = Motion(self._straight(out[::-1], _APPROACH_SPEED_M_S), near)
+        # The other two keep the margin, so the commander's own dense check is enough for them.
+        return [reach, approach, *carry] if self._are_safe([approach, carry[0]]) else None
 
     def _back_out(
         self, start: Array, direction: Array, least_m: float, near: Surroundings

@@ -43,9 +43,11 @@ class Playback:
         """The next segment and the time of its first point; with `go_on` false, it only brakes."""
         # A second of the past stays, to compare late joint states with.
         rows = [row for row in self._schedule if now - 1 < row[0] <= now + LEAD_S]
-        if self.rests_at < now + LEAD_S:
-            rows = [row for row in rows if row[0] < now + LEAD_S - SAMPLE_PERIOD_S / 2]
-            rows.append((now + LEAD_S, self._schedule[-1][1], 0.0))
+        # A trajectory starts so gently that its first segment may come late.
+        resumes_at = now + (LEAD_S if self._schedule[-1][1] else 0.0)
+        if self.rests_at < resumes_at:
+            rows = [row for row in rows if row[0] < resumes_at - SAMPLE_PERIOD_S / 2]
+            rows.append((resumes_at, self._schedule[-1][1], 0.0))
         first = max(sum(row[0] <= now for row in rows) - 1, 0)
         time, along, rate = rows[-1]
         while True:

@@ -1,7 +1,7 @@
 """The embedded motion planner."""
 
 import itertools
-from functools import lru_cache, partial, reduce
+from functools import partial, reduce
 
 import numpy as np
 from roboplan import core, rrt, simple_ik
@@ -10,7 +10,7 @@ from robot_core.cell import Cell
 from robot_core.motion import Surroundings, Trajectory
 from robot_core.poses import Array
 from robot_core.robot_model import RobotModel
-from robot_motion.collision_world import CollisionWorld
+from robot_motion.collision_world import collision_world
 from robot_motion.limits import time_path
 from robot_motion.planner import MARGIN_M, PATH_STEP_RAD, PLANNING_TIME_S, MotionPlanner
 
@@ -18,7 +18,7 @@ from robot_motion.planner import MARGIN_M, PATH_STEP_RAD, PLANNING_TIME_S, Motio
 class RoboplanPlanner(MotionPlanner):
     def __init__(self, cell: Cell) -> None:
         super().__init__(cell)
-        self._world = lru_cache(maxsize=8)(partial(CollisionWorld, RobotModel(cell)))
+        self._world = partial(collision_world, RobotModel(cell))
         options = simple_ik.SimpleIkOptions(
             group_name=self._arm.group,
             max_iters=60,

@@ -8,6 +8,7 @@ import numpy as np
 from robot_core.cell import Cell
 from robot_core.motion import Surroundings
 from robot_core.poses import Array, invert, make_pose, rotation_with_z, transform
+from robot_core.voxels import occupied_cells
 
 FINE_VOXEL_M, COARSE_VOXEL_M = 0.006, 0.02
 HELD, TOUCHABLE = "held", "touchable"
@@ -63,6 +64,4 @@ def _table_pose(cell: Cell, base_from_table: Array) -> Array:
 
 
 def _voxel_centres(points: Array, voxel_m: float) -> Array:
-    cells = np.floor(points / voxel_m).astype(np.int64)
-    first = np.unique(cells @ [1 << 40, 1 << 20, 1], return_index=True)[1]
-    return np.asarray((cells[first] + 0.5) * voxel_m)
+    return np.asarray(occupied_cells(points, voxel_m)[0] * voxel_m)

@@ -88,8 +88,10 @@ class GraphServices:
         reply = self._call(self._arm_state, GetArmState.Request())
         return ArmState(np.array(reply.positions), reply.opening, reply.holding)
 
-    def move(self, motion: Motion) -> None:
-        goal = MoveArm.Goal(motion=messages.to_motion(motion, self._joints))
+    def move(self, motion: Motion, *, set_opening: bool = False) -> None:
+        goal = MoveArm.Goal(
+            motion=messages.to_motion(motion, self._joints), set_opening=set_opening
+        )
         thinkers = (role for role in self._roles if role != names.COMMANDER)
         self._call(self._move_arm, goal, self._heartbeats.watch(IN_MOTION_S, *thinkers))
 

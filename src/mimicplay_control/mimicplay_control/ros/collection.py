@@ -52,6 +52,8 @@ class Collection:
                 except RobotError as error:
                     if error.code not in STALE or (self._link and self._link.has_ended):
                         raise
+                    if self._link:
+                        self._link.hold()
                     self._takes.interrupt(str(error))
                 self._takes.tick()
 

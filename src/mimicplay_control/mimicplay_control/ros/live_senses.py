@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Collection, Iterator
+from functools import cached_property
 
 from mimicplay_control.image_faults import ImageFaults
 from mimicplay_control.senses import Senses, Views
@@ -44,7 +45,16 @@ class LiveSenses:
     def __init__(self, node: PickplayNode, cell: Cell, views: Collection[str]) -> None:
         self._node, self._kinematics = node, Kinematics(cell)
         self._joints, self._faults = JointFeed(node, cell.arm), ImageFaults()
-        self._streams = {view: ImageStream(node, cell.cameras.color_topics[view]) for view in views}
+        self._topics = {view: cell.cameras.color_topics[view] for view in views}
+
+    @cached_property
+    def _streams(self) -> dict[str, ImageStream]:
+        """Not until they are needed, as they cost more than all the rest."""
+        return {view: ImageStream(self._node, topic) for view, topic in self._topics.items()}
+
+    def hears_the_arm(self) -> None:
+        if self._joints.latest is None:
+            raise RobotError(Code.JOINT_STATES_STALE, f"nothing comes on {names.JOINT_STATES}")
 
     def views(self) -> Views:
         newest = {view: (stream.topic, stream.latest) for view, stream in self._streams.items()}

@@ -81,12 +81,13 @@ class PolicyNode(PickplayNode):
         if not (request.prompt or self._default_prompt):
             raise InputError("the goal names no prompt, and the node has no default")
         source = prompt_named(request.prompt or self._default_prompt)
-        self._live.first(self._live.senses, interrupt)
+        self._live.first(self._live.hears_the_arm, interrupt)
         if not request.shadow:
             # Simulated time alone proves nothing: a bag's clock can play beside a real arm.
             simulated = self.get_parameter("use_sim_time").value and simulator_drives(self)
             checkpoint.check_setup(Setup.of(self._cell, simulated))
-        follower, pacing = Follower(self._model, self._prompts[source], request.by_clock), Pacing()
+        prompt = self._prompts.get(source, interrupt)
+        follower, pacing = Follower(self._model, prompt, request.by_clock), Pacing()
         senses = self._live.first(self._live.senses, interrupt)
         with ExitStack() as stack:
             stack.callback(_report, result, follower, pacing)
@@ -112,7 +113,7 @@ class PolicyNode(PickplayNode):
             except RobotError:
                 follower.forget()
                 if not goal.request.shadow:
-                    self._link.raise_if_ended()  # The commander may know the cause.
+                    self._link.hold()
                 if (stale_steps := stale_steps + 1) > _PATIENCE_S * RATE_HZ:
                     raise
             else:

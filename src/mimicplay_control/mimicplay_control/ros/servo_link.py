@@ -61,6 +61,11 @@ class ServoLink:
         self.raise_if_ended()
         self._targets.publish(messages.to_servo_target(target, self._source, self._base_frame))
 
+    def hold(self) -> None:
+        """A target without a stamp is stale, so the arm brakes now and not when the last ages."""
+        self.raise_if_ended()
+        self._targets.publish(msg.ServoTarget(source=self._source))
+
     @property
     def has_ended(self) -> bool:
         return bool(self._goal and self._goal.done())

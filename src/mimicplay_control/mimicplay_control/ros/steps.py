@@ -43,7 +43,7 @@ class OfflinePolicy:
         """Returns the planned path."""
         senses = self._senses(request)
         if request.number == 0 or self._follower is None:
-            prompt = self._prompts[prompt_named(request.prompt)]
+            prompt = self._prompts.get(prompt_named(request.prompt))
             self._follower = Follower(self._model, prompt, request.by_clock)
         if request.after_pause:
             self._follower.forget()

@@ -14,6 +14,7 @@ from perception.cell_observer import CellObserver
 from perception.observe import observe, warm_up
 from perception.ros.camera_feed import CameraFeed, to_frame
 from perception.segmenters import segmenter_named
+from perception.segmenters.depth import DepthSegmenter
 from robot_core.errors import Code, InputError, PerceptionError, RobotError
 from robot_core.motion import JointSample
 from robot_core.ros import displays, geometry, messages, names
@@ -40,7 +41,10 @@ class PerceptionNode(PickplayNode):
         if not self.setting("live", True):
             self.serve(ObserveFrame, names.OBSERVE_FRAME, self._observe_frame)
             return
-        self._feed = CameraFeed(self, cell.cameras.depth, cell.arm.base_frame)
+        camera = cell.cameras.depth
+        if isinstance(self._segmenter, DepthSegmenter):  # Colour would be most of the traffic.
+            camera = camera.model_copy(update={"color_topic": None})
+        self._feed = CameraFeed(self, camera, cell.arm.base_frame)
         self._arm_has_moved, self._last_depth = False, np.empty(0)
         self._states: deque[JointState] = deque(maxlen=100)
         self.create_subscription(

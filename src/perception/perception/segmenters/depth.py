@@ -5,6 +5,7 @@ import numpy as np
 from perception.cloud import as_open3d
 from robot_core.frames import Frame
 from robot_core.poses import Array
+from robot_core.voxels import occupied_cells
 
 
 class DepthSegmenter:
@@ -14,10 +15,8 @@ class DepthSegmenter:
     CELL_M = (0.01, 0.01, 0.02)
 
     def segment(self, frame: Frame, points: Array, camera_from_table: Array) -> Array:
-        cells = np.floor(points / self.CELL_M).astype(np.int64)
-        keys = cells @ [1 << 40, 1 << 20, 1]
-        _, first, cell_of_point = np.unique(keys, return_index=True, return_inverse=True)
-        groups = np.asarray(as_open3d(cells[first]).cluster_dbscan(eps=1.8, min_points=1))
+        cells, cell_of_point = occupied_cells(points, self.CELL_M)
+        groups = np.asarray(as_open3d(cells).cluster_dbscan(eps=1.8, min_points=1))
         return np.asarray(groups[cell_of_point] + 1)
 
 

@@ -60,7 +60,7 @@ def roll_out(trial: Trial, task: str, prompt: Path, start: int) -> Outcome:
     """Every task meets the same layout for one `start`, so only the prompt tells them apart."""
     cell, model, prompts = _loaded(trial.weights, trial.cell)
     subgoals, rng = subgoals_of(task), trial_rng(trial.seed, start)
-    follower = Follower(model, prompts[prompt], trial.by_clock)
+    follower = Follower(model, prompts.get(prompt), trial.by_clock)
     with closing(DirectDesk(cell, rng)) as rig:
         judge, cause = rig.desk.judge, "the prompt ended"
         victim = [str(rng.choice([PUT_AWAY[s][0] for s in subgoals if s in PUT_AWAY]))]

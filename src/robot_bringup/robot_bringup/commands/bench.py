@@ -10,6 +10,8 @@ from robot_bringup.commands import common
 
 app = Typer(help="Measure the figures in the docs, in simulation.", no_args_is_help=True)
 
+_TIMES = "{median_ms:>9.1f} ms, p99 {p99_ms:>9.1f} of {of:<4}{peak_mb:>5} MB"
+
 
 @app.command()
 def grasp(
@@ -91,6 +93,40 @@ def mimic(
     _show(measure(trial, prompts or SHIPPED_PROMPTS, chosen, rollouts, workers), as_json)
 
 
+@app.command()
+def speed(
+    features: Annotated[
+        list[str] | None,
+        Option(
+            "--feature",
+            help="Only this, and may be repeated: start-up, grasps, fastsam, planning, pick, "
+            "hands, policy, data, training or replay.",
+        ),
+    ] = None,
+    size: Annotated[Literal["usual", "large", "both"], Option(help="Of the inputs.")] = "both",
+    repeats: Annotated[int, Option(min=1, max=7, help="Of slow cases; more of quick ones.")] = 3,
+    peer: Annotated[
+        str | None, Option(help="A command that takes frames, and prints JSON with `seconds`.")
+    ] = None,
+    segmenter_weights: common.SegmenterWeights = None,
+    seed: common.Seed = 0,
+    as_json: common.Json = False,
+) -> None:
+    """Time each feature through Python, the command line and ROS. Run it on an idle machine."""
+    from robot_bringup.bench.speed.cases import FEATURES
+    from robot_bringup.bench.speed.measuring import headlines, measure
+    from robot_bringup.bench.speed.timing import LARGE, Job
+
+    job, rows = Job(Path(), 1, seed, repeats, segmenter_weights, peer), []
+    scales = {"usual": [1], "large": [LARGE], "both": [1, LARGE]}[size]
+    for row in measure(features or FEATURES, scales, job, common.say):
+        rows.append(row)
+        text = "{feature:<9}{interface:<8}{timed:<26}{input:<22}" + _TIMES
+        beside = "\n" + ("{name:>63}  " + _TIMES).format(**row["peer"]) if "peer" in row else ""
+        common.emit(row, text.format(**row) + beside, as_json)
+    _show(headlines(rows), as_json)
+
+
 def _show(row: dict[str, Any], as_json: bool) -> None:
-    text = "\n".join(f"{name:<24}{json.dumps(value)}" for name, value in row.items())
+    text = "\n".join(f"{name:<26}{json.dumps(value)}" for name, value in row.items())
     common.emit(row, text + "\n", as_json)

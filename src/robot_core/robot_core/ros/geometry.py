@@ -47,7 +47,7 @@ def to_xyz(vector: Array, message_type: Any = Point) -> Any:
 
 
 def _quaternion(pose: Array) -> Quaternion:
-    parts = Rotation.from_matrix(pose[:3, :3]).as_quat().tolist()
+    parts = Rotation.from_matrix(pose[:3, :3], assume_valid=True).as_quat().tolist()
     return Quaternion(**dict(zip("xyzw", parts, strict=True)))
 
 

@@ -50,7 +50,7 @@ class CommanderNode(PickplayNode):
 
     def _move_arm(self, goal: ServerGoalHandle, _: MoveArm.Result) -> None:
         planned = messages.from_motion(goal.request.motion, self._joints)
-        self._commander.move(planned, lambda: self.raise_if_ended(goal))
+        self._commander.move(planned, lambda: self.raise_if_ended(goal), goal.request.set_opening)
 
     def _move_hand(self, goal: ServerGoalHandle, _: MoveHand.Result) -> None:
         self.raise_if_ended(goal)

@@ -1,0 +1,1 @@
+"""`pickplay bench speed`. Each case runs in a process of its own, and imports only its part."""
