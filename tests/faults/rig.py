@@ -79,7 +79,7 @@ class Rig:
             String, f"{names.ALIVE}/{name}", signs.append, qos_profile_sensor_data
         )
         self._children |= self._stack.enter_context(NodeProcesses([self._specs[name]])).children
-        eventually(lambda: len(signs) > 10)
+        eventually(lambda: len(signs) > 30)
         self.node.executor.create_task(self.node.destroy_subscription, listener)
 
     def pass_time(self, seconds):

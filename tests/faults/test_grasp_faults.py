@@ -119,8 +119,9 @@ def test_a_frozen_depth_image_is_not_planned_on(rig):
 
 
 def test_a_network_that_gives_nan_starts_no_pick(rig):
-    with rig.giving_nan("grasp_planner"), rig.braking("grasp", "a network gives NaN", 0.3):
-        assert code_of(start(rig)) == Code.BAD_ACTION
+    with rig.giving_nan("grasp_planner"):
+        result = start(rig).goal.result()
+    assert (result.status.code, result.attempts) == (Code.BAD_ACTION, 0)
 
 
 def test_the_other_job_and_a_second_goal_are_busy_even_between_motions(rig):

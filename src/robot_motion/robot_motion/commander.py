@@ -25,6 +25,7 @@ ARRIVAL_RAD = 0.03  # An unknown payload makes the arm sag by up to half of this
 EMPTY_OPENING_M = 0.001
 GRIP_FORCE_N, FINGER_SPEED_M_S = 70.0, 0.1
 _STILL_RAD_S, _SETTLING_S, _SAME_OPENING_M = 0.015, 1.5, 0.001
+_SUBSCRIBING_S = 5.0  # The force is subscribed to only when the servo first needs it.
 
 type Interrupt = Callable[[], None]  # Raises when the caller wants the motion to end.
 
@@ -96,7 +97,7 @@ class ArmCommander:
     ) -> None:
         """Follow targets until something raises. The arm is at rest by then, and keeps its grip."""
         with self._exclusive(), self._while_active():
-            self._watch.patiently(self._watch.force)
+            self._watch.patiently(self._watch.force, _SUBSCRIBING_S)
             state, servo, driver = self.state(), self._servo, self._driver
             servo.rest_at(state.positions, driver.now())
             gripping = state.holding if state.holding or state.opening > FULLY_OPEN_M else None

@@ -10,7 +10,7 @@ from robot_motion.drivers import ArmDriver
 
 MAX_STATE_AGE_S = 0.2
 MAX_TRACKING_ERROR_RAD = 0.1
-_PATIENCE_S, _POLL_S = 1.0, 0.04
+_POLL_S = 0.04
 
 
 class ArmWatch:
@@ -38,9 +38,9 @@ class ArmWatch:
             raise RobotError(Code.JOINT_STATES_STALE, f"{why}; is the state broadcaster running?")
         return estimate[1]
 
-    def patiently[T](self, reading: Callable[[], T]) -> T:
-        """While the arm rests, a late reading is worth a second's wait."""
-        for _ in range(round(_PATIENCE_S / _POLL_S)):
+    def patiently[T](self, reading: Callable[[], T], patience_s: float = 1.0) -> T:
+        """While the arm rests, a late reading is worth the wait."""
+        for _ in range(round(patience_s / _POLL_S)):
             try:
                 return reading()
             except RobotError:

@@ -92,7 +92,8 @@ class GraphServices:
         goal = MoveArm.Goal(
             motion=messages.to_motion(motion, self._joints), set_opening=set_opening
         )
-        thinkers = (role for role in self._roles if role != names.COMMANDER)
+        # One that was dead already has no part in this motion, and is missed when it is needed.
+        thinkers = (r for r in self._roles if r != names.COMMANDER and self._heartbeats.is_alive(r))
         self._call(self._move_arm, goal, self._heartbeats.watch(IN_MOTION_S, *thinkers))
 
     def open_hand(self, opening_m: float) -> None:

@@ -43,6 +43,9 @@ class Heartbeats:
 
         return check
 
+    def is_alive(self, role: str) -> bool:
+        return role in self._heard and self._beats - self._heard[role][1] <= IN_MOTION_S / PERIOD_S
+
     def _beat(self) -> None:
         self._beats += 1
         self._publisher.publish(self._sign)

@@ -1,5 +1,7 @@
 """The newest state of the arm and its fingers."""
 
+import time
+
 import numpy as np
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
@@ -10,6 +12,7 @@ from robot_core.robot import Robot
 from robot_core.ros import geometry, messages, names
 
 NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+_NAMING_S = 10.0
 
 
 class JointFeed:
@@ -24,8 +27,13 @@ class JointFeed:
 
 def simulator_drives(node: Node) -> bool:
     """Whether the joint states come from the simulator, and from nothing else."""
-    sources = node.get_publishers_info_by_topic(names.JOINT_STATES)
-    return {source.node_name for source in sources} == {names.SIMULATOR}
+    deadline = time.monotonic() + _NAMING_S
+    while True:
+        sources = {s.node_name for s in node.get_publishers_info_by_topic(names.JOINT_STATES)}
+        # A publisher's messages can come before its node's name does.
+        if "_NODE_NAME_UNKNOWN_" not in sources or time.monotonic() > deadline:
+            return sources == {names.SIMULATOR}
+        time.sleep(0.05)
 
 
 def to_sample(message: JointState, arm: Robot) -> JointSample | None:
