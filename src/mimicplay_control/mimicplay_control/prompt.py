@@ -1,5 +1,6 @@
 """A prompt: one recording of a task, as goal features and the path of the hand that did it."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import groupby
@@ -35,15 +36,21 @@ class Prompts:
     def __init__(self, model: Model, stereo: StereoCalibration) -> None:
         self._model, self._stereo = model, stereo
         self._kept: dict[object, Prompt] = {}
+        self._reading = threading.Lock()
 
     def get(self, source: Path, interrupt: Callable[[], None] = lambda: None) -> Prompt:
         files = sorted(source.iterdir()) if source.is_dir() else [source]
         states = [file.stat() for file in files if file.exists()]
         key = source, *((state.st_ino, state.st_ctime_ns) for state in states)
-        if key not in self._kept:
-            self._kept[key] = load_prompt(source, self._model, self._stereo, interrupt)
-            self._kept = dict(list(self._kept.items())[-_KEPT:])
-        return self._kept[key]
+        while not self._reading.acquire(timeout=0.05):
+            interrupt()
+        try:
+            if key not in self._kept:
+                self._kept[key] = load_prompt(source, self._model, self._stereo, interrupt)
+                self._kept = dict(list(self._kept.items())[-_KEPT:])
+            return self._kept[key]
+        finally:
+            self._reading.release()
 
 
 def load_prompt(

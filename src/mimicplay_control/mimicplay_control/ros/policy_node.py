@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from nav_msgs.msg import Path as PathMessage
@@ -23,7 +23,7 @@ from mimicplay_control.ros.servo_link import ServoLink
 from mimicplay_control.ros.steps import OfflinePolicy, to_step
 from mimicplay_control.shipped import SHIPPED_WEIGHTS, name_of, prompt_named
 from robot_core.episodes import RATE_HZ
-from robot_core.errors import Code, InputError, RobotError
+from robot_core.errors import Code, InputError, PickplayError, RobotError
 from robot_core.ros import displays, names
 from robot_core.ros.joint_feed import simulator_drives
 from robot_core.ros.node import PickplayNode, run_node
@@ -56,6 +56,12 @@ class PolicyNode(PickplayNode):
         self._busy, self._stopped = threading.Lock(), threading.Event()
         self.create_subscription(Empty, names.STOPPED, lambda _: self._stopped.set(), 1)
         self.serve_action(FollowPrompt, names.FOLLOW_PROMPT, self._serve)
+
+    def work(self) -> None:
+        if self._default_prompt:
+            with suppress(PickplayError):  # A goal that needs it gets the error.
+                self._prompts.get(prompt_named(self._default_prompt), self.raise_if_stopping)
+        super().work()
 
     def _step_on_given(self, request: StepPolicy.Request, response: StepPolicy.Response) -> None:
         planned_path = self._offline.step(request, response)

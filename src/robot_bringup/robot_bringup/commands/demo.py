@@ -54,6 +54,8 @@ def demo(
         nodes = [*graph.grasp_and_drop(cell, True, **chosen), graph.simulator(cell, **scene)]
         _grasp([*extras, *nodes], as_json)
     else:
+        task, prompt = _task_and_prompt(task, prompt)
+        chosen["prompt"] = str(prompt.absolute())  # The node reads it while the rest start.
         nodes = [*graph.mimicplay(cell, True, **chosen), graph.desk_simulator(cell, **scene)]
         _mimic([*extras, *nodes], task, prompt, by_clock, as_json)
 
@@ -89,17 +91,9 @@ def _grasp(nodes: list[graph.NodeSpec], as_json: bool) -> None:
     _end(result.status, session.interrupted.is_set(), results)
 
 
-def _mimic(
-    nodes: list[graph.NodeSpec],
-    task: str | None,
-    prompt: Path | None,
-    by_clock: bool,
-    as_json: bool,
-) -> None:
+def _task_and_prompt(task: str | None, prompt: Path | None) -> tuple[str | None, Path]:
     from mimicplay_control.shipped import DEFAULT_TASK, shipped_prompt
-    from robot_bringup.ros.operator import PromptOperator
-    from robot_bringup.ros.sessions import simulation
-    from robot_sim.desk.tasks import Judge, Subgoal, subgoals_of, task_named_in
+    from robot_sim.desk.tasks import subgoals_of, task_named_in
 
     task = task or (task_named_in(prompt) if prompt else DEFAULT_TASK)
     if task:
@@ -108,6 +102,20 @@ def _mimic(
         raise InputError(f"no prompt is shipped for {task}; film one with `pickplay data prompts`")
     if not (prompt := prompt or shipped_prompt(str(task))).exists():
         raise InputError(f"{prompt} does not exist")
+    return task, prompt
+
+
+def _mimic(
+    nodes: list[graph.NodeSpec],
+    task: str | None,
+    prompt: Path,
+    by_clock: bool,
+    as_json: bool,
+) -> None:
+    from robot_bringup.ros.operator import PromptOperator
+    from robot_bringup.ros.sessions import simulation
+    from robot_sim.desk.tasks import Judge, Subgoal, subgoals_of
+
     told = -1
 
     def narrate(feedback: Any) -> None:
