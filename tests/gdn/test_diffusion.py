@@ -21,7 +21,7 @@ FIRST_SHARE = 0.7
 def test_the_schedule_is_a_cosine_over_100_steps():
     assert diffusion.ALPHA_BAR[[0, 50, 100]] == pytest.approx([1, 0.4938, 0], abs=1e-4)
     assert (np.diff(diffusion.ALPHA_BAR) < 0).all()
-    assert len(diffusion.DDIM_STEPS) == 10
+    assert len(diffusion.DDIM_STEPS) == 6
 
 
 def copies(index, count):
@@ -50,7 +50,7 @@ def test_the_training_target_leads_exactly_to_the_clean_pose(seed, step):
 
 @pytest.mark.parametrize("sampler", Sampler)
 def test_with_a_perfect_denoiser_sampling_passes_through_the_forward_marginals(sampler):
-    rng, count, watched, seen = np.random.default_rng(0), 2000, 28, {}
+    rng, count, watched, seen = np.random.default_rng(0), 2000, 26, {}
     clean = copies(1, count)
 
     def perfect(anchors, step):

@@ -20,7 +20,7 @@ from robot_core.poses import Array
 
 STEPS = 100
 # Closer together towards the end, where millimetres are settled.
-DDIM_STEPS = (100, 80, 64, 50, 38, 28, 20, 13, 8, 4)
+DDIM_STEPS = (100, 70, 45, 26, 13, 5)
 
 
 class Sampler(StrEnum):

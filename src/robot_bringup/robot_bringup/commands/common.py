@@ -15,7 +15,7 @@ CellFile = Annotated[Path | None, Option("--cell", help="A cell file, if not the
 Meshes = Annotated[
     Path | None, Option(help="A folder of meshes in metres (GLB, OBJ, PLY, STL, OFF).")
 ]
-SamplerName = Annotated[Literal["ddim", "ddpm"], Option(help="10 steps, or all 100.")]
+SamplerName = Annotated[Literal["ddim", "ddpm"], Option(help="6 steps, or all 100.")]
 RankingName = Annotated[
     Literal["scorer", "random"], Option(help="By chance of success, or at random as in the paper.")
 ]
