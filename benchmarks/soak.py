@@ -29,7 +29,7 @@ from robot_core.process import tune_process
 from robot_core.ros import messages, names
 from robot_core.ros.clients import ActionCaller, raise_for
 from robot_motion.roboplan_planner import RoboplanPlanner
-from robot_sim.desk.tasks import TASKS, Judge, Subgoal
+from robot_sim.desk.tasks import TASKS, Judge
 
 type Goals = Iterator[tuple[float, Counter[str]]]  # Each goal's work, and its counts.
 
@@ -58,7 +58,7 @@ def tasks(session: Session) -> Goals:
     for task, subgoals in itertools.cycle(TASKS.items()):
         result = operator.follow(shipped_prompt(task), False, session.check, lambda _: None)
         truth = operator.truth()
-        judge = Judge(set(map(Subgoal, truth["holding"])), map(Subgoal, truth["reached"]))
+        judge = Judge.from_report(truth)
         counts = Counter(tasks=1, succeeded=judge.passes(subgoals), steps=result.steps)
         counts["late_steps"] = round((1 - result.on_time) * result.steps)
         yield result.steps / RATE_HZ / 60, counts + Counter([Code(result.status.code).name])

@@ -10,7 +10,7 @@ from robot_core.motion import ServoTarget
 from robot_core.poses import Array, make_pose
 
 SCALES = np.repeat([0.05, 0.5], 3)  # Metres, then a rotation vector in radians; base frame.
-SIZE, GRIP = 7, 6
+GRIP = 6
 
 
 def to_action(base_from_tcp: Array, target: ServoTarget) -> Array:

@@ -3,20 +3,16 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
 
+from perception.convex_parts import convex_parts
 from robot_core.errors import Code, InputError, RobotError
 from robot_core.frames import Frame
-from robot_core.poses import Array, invert, transform, unit
+from robot_core.poses import Array, invert, transform
 from robot_core.scene import OBSTACLE, TableScene, Target
 
 TARGET_ID = 1
 _MAX_POINT_GAP_M, _MAX_PIXEL_GAP_M = 0.05, 0.008
 _MIN_POINTS = 12
-_NEIGHBOURS, _LINK_M = 22, 0.009
-_MAX_HOLLOW = 0.27  # Radians by which neighbouring normals may lean together.
 
 
 def single_out(scene: TableScene, frame: Frame, target: Target) -> TableScene:
@@ -88,32 +84,6 @@ def _part_at(scene: TableScene, gaps: Array, max_gap_m: float) -> Array:
     chosen = np.zeros(len(gaps), bool)
     if len(gaps) and gaps.min() <= max_gap_m:
         members = np.flatnonzero(scene.labels == scene.labels[gaps.argmin()])
-        parts = _convex_parts(scene.points[members], scene.viewpoint)
+        parts = convex_parts(scene.points[members], scene.viewpoint)
         chosen[members] = parts == parts[gaps[members].argmin()]
     return chosen
-
-
-def _convex_parts(points: Array, viewpoint: Array) -> Array:
-    """Number the parts that are left when a cloud is cut along its gaps and concave creases.
-
-    Objects that touch meet in a crease. A bowl's inside curves too gently to count as one.
-    """
-    tree = KDTree(points)
-    distances, near = tree.query(points, min(_NEIGHBOURS, len(points)))
-    means = points[near].mean(axis=1)
-    offsets = points[near] - means[:, None]
-    normals = np.linalg.eigh(offsets.transpose(0, 2, 1) @ offsets)[1][..., 0]
-    normals *= np.sign((normals * (viewpoint - points)).sum(axis=1, keepdims=True))
-    # Normals that lean together from point to point mean a hollow; noise averages out.
-    steps = unit(means[near] - means[:, None] + 1e-9)
-    leaning = ((normals[:, None] - normals[near]) * steps).sum(axis=2)
-    # Only the most hollow direction counts, or a convex edge would bridge the crease it ends in.
-    smooth = np.sort(leaning, axis=1)[:, -_NEIGHBOURS // 3 :].mean(axis=1) < _MAX_HOLLOW
-    linked = smooth[:, None] & smooth[near] & (distances < _LINK_M)
-    rows, columns = np.nonzero(linked)
-    graph = coo_array((np.ones(len(rows)), (rows, near[rows, columns])), (len(points),) * 2)
-    parts = connected_components(graph, directed=False)[1]
-    solid = np.bincount(parts)[parts] >= 3 * _MIN_POINTS
-    if not solid.any():
-        return np.zeros(len(points), int)
-    return np.asarray(parts[solid][KDTree(points[solid]).query(points)[1]])

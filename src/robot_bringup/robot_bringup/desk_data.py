@@ -29,13 +29,12 @@ from robot_sim.desk.mishaps import Mishaps
 from robot_sim.desk.operator import Operator
 from robot_sim.desk.person import Person
 from robot_sim.desk.simulated_desk import SimulatedDesk
-from robot_sim.desk.tasks import number_of, subgoals_of
+from robot_sim.desk.tasks import SECONDS_PER_SUBGOAL, number_of, subgoals_of
 from robot_sim.desk.usb_cameras import RATE_HZ as CAMERA_HZ
 from robot_sim.desk.usb_cameras import UsbCameras
 from robot_sim.simulated_arm import TICK_S
 
 PLAY_EPISODE_S = 15.0  # Each has a layout and a light of its own.
-_SECONDS_PER_SUBGOAL = 25.0
 _MOVED_SHARE, _MOST_MOVES, _SLIPPING_SHARE = 0.6, 3, 0.25
 _TAKES = 10
 # Benchmarks draw from other streams, so no seed of theirs gives a layout that was trained on.
@@ -115,7 +114,7 @@ def demonstrate(
 ) -> bool:
     """With `trouble`, the operator is pushed about, and objects are moved and slip."""
     subgoals = subgoals_of(task)
-    operator, deadline = Operator(rig.desk, subgoals, rng), _SECONDS_PER_SUBGOAL * len(subgoals)
+    operator, deadline = Operator(rig.desk, subgoals, rng), SECONDS_PER_SUBGOAL * len(subgoals)
     moved, slipping = (
         [name for name in furniture.OBJECTS * most if trouble and rng.random() < share]
         for share, most in ((_MOVED_SHARE, _MOST_MOVES), (_SLIPPING_SHARE, 1))

@@ -1,10 +1,9 @@
 """Telling what a raised hand carries from what stands near it."""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
+from robot_core.groups import linked_groups
 from robot_core.poses import Array
 
 _ASIDE_M, _UPRIGHT_M = 0.35, 0.2  # How far a held object may reach from the hand.
@@ -17,7 +16,8 @@ def is_carried(points: Array, hand: Array, table_z: float) -> Array:
     """Points in groups that hang in the air by the hand, and are joined to nothing that stands."""
     aside, rise = np.linalg.norm(points[:, :2] - hand[:2], axis=1), points[:, 2] - hand[2]
     near = np.flatnonzero(aside < _ASIDE_M + _LINK_M)
-    groups, aside, rise = _groups(points[near]), aside[near], rise[near]
+    links = KDTree(points[near]).query_pairs(_LINK_M, output_type="ndarray")
+    groups, aside, rise = linked_groups(len(near), *links.T), aside[near], rise[near]
 
     def anywhere(test: Array) -> Array:
         return np.isin(groups, groups[test])
@@ -31,9 +31,3 @@ def is_carried(points: Array, hand: Array, table_z: float) -> Array:
     carried = np.zeros(len(points), bool)
     carried[near] = part_of_it & ~stands
     return carried
-
-
-def _groups(points: Array) -> Array:
-    links = KDTree(points).query_pairs(_LINK_M, output_type="ndarray")
-    graph = coo_array((np.ones(len(links), bool), tuple(links.T)), (len(points),) * 2)
-    return np.asarray(connected_components(graph, directed=False)[1])

@@ -1,4 +1,4 @@
-"""Where and how precisely the networks run."""
+"""Where and how precisely the networks train."""
 
 import os
 from functools import cache

@@ -1,19 +1,18 @@
 """One view from a depth camera, and the frame folder that stores it."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from PIL import Image
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from robot_core.camera import Camera
-from robot_core.errors import InputError, describe
+from robot_core.errors import InputError
 from robot_core.poses import Array, checked_pose
+from robot_core.reading import reading
 
 FRAME_FORMAT_VERSION = 1
 
@@ -78,19 +77,6 @@ class CameraFields(BaseModel):
 class _CameraFile(CameraFields):
     format_version: int = Field(default=FRAME_FORMAT_VERSION, le=FRAME_FORMAT_VERSION)
     depth_unit_m: float = Field(gt=0, allow_inf_nan=False)
-
-
-@contextmanager
-def reading(name: object) -> Iterator[None]:
-    """Report whatever goes wrong with a file or its fields as an InputError led by `name`."""
-    try:
-        yield
-    except FileNotFoundError:
-        raise InputError(f"{name} is missing") from None
-    except ValidationError as error:
-        raise InputError(f"{name}: {describe(error)}") from None
-    except (OSError, ValueError, InputError) as error:
-        raise InputError(f"{name}: {error}") from None
 
 
 def load_frame(folder: Path) -> Frame:

@@ -5,10 +5,9 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
-from robot_core.frames import reading
 from robot_core.poses import Array, checked_pose
+from robot_core.reading import read_calibration, reading
 from robot_core.replacing import replacing
-from robot_core.stereo import read_calibration
 
 HAND_EYE_FORMAT_VERSION = 1
 KINECT_FRAME = "rgb_camera_link"  # Optical, and named as by Microsoft's driver.

@@ -1,22 +1,19 @@
 """Two cameras placed in the arm's base frame, and the JSON file that stores them."""
 
-import json
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, Field
 
 from robot_core.camera import Camera
 from robot_core.errors import InputError
-from robot_core.frames import CameraFields, reading
+from robot_core.frames import CameraFields
 from robot_core.poses import Array
+from robot_core.reading import read_calibration, reading
 from robot_core.replacing import replacing
 
 STEREO_FORMAT_VERSION = 1
-_MAX_FILE_BYTES = 1 << 20
 _MIN_BASELINE_M = 1e-3
 _ASPECT_TOLERANCE = 0.01  # Admits 854x480 for 16:9.
 
@@ -75,12 +72,6 @@ class _StereoFile(BaseModel):
     format_version: int = Field(default=STEREO_FORMAT_VERSION, le=STEREO_FORMAT_VERSION)
     left: CameraFields
     right: CameraFields
-
-
-def read_calibration(path: Path, parse: Callable[[bytes], Any] = json.loads) -> Any:
-    if path.stat().st_size > _MAX_FILE_BYTES:
-        raise InputError("a calibration is a file of at most 1 MB")
-    return parse(path.read_bytes())
 
 
 def load_stereo(path: Path) -> StereoCalibration:

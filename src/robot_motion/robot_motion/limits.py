@@ -11,6 +11,8 @@ from robot_core.motion import Trajectory
 from robot_core.poses import Array
 
 SAMPLE_PERIOD_S = 0.02
+# The FR3 allows less and less speed as a joint nears its limit.
+JOINT_MARGIN_RAD = 0.08
 _MIN_DURATION_S = 0.2
 _SAFETY = 1.03  # For peaks between the samples.
 

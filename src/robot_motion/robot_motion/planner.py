@@ -11,12 +11,10 @@ from robot_core.errors import InputError
 from robot_core.motion import Surroundings, Trajectory
 from robot_core.poses import Array, make_pose
 from robot_core.robot_model import Kinematics
-from robot_motion.limits import Limits
+from robot_motion.limits import JOINT_MARGIN_RAD, Limits
 
 # Covers the controller's lag in a fast move, calibration error, and the gaps between checks.
 MARGIN_M = 0.015
-# The FR3 allows less and less speed as a joint nears its limit.
-JOINT_MARGIN_RAD = 0.08
 LINE_STEP_M = 0.01
 PATH_STEP_RAD, PLANNING_TIME_S = 0.02, 3.0
 _MAX_LINE_STEP_RAD = 0.09  # More for one step means a singularity.

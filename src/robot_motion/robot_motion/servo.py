@@ -14,14 +14,13 @@ from robot_core.motion import Surroundings, Trajectory
 from robot_core.poses import Array, capped, invert, make_pose, transform
 from robot_core.robot_model import RobotModel
 from robot_motion.collision_world import CollisionWorld
-from robot_motion.limits import Limits
+from robot_motion.limits import JOINT_MARGIN_RAD, Limits
 
 SERVO_PERIOD_S = 0.025
 LEAD_S = 0.025  # A segment repeats the last for this long, to cover its own delivery.
 COAST_S = 0.05  # It keeps its speed for this long, in case the next one is late.
 GAIN = 8.0  # Per second.
 MAX_TURN_LEAD_RAD = 0.3
-JOINT_MARGIN_RAD = 0.08
 _ACCELERATING, _BRAKING = 0.5, 0.8  # Shares of the arm's limit.
 _DESCENT_SHARE = 0.45
 _SCENERY_MARGIN_M, _WORKSPACE_SLACK_M = 0.005, 0.002

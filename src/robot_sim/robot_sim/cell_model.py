@@ -67,8 +67,7 @@ def _furnish(spec: mujoco.MjSpec, cell: Cell) -> None:
     )
 
     def add(box: Box, rgba: tuple[float, ...]) -> mujoco.MjsGeom:
-        turn = [np.cos(box.yaw / 2), 0, 0, np.sin(box.yaw / 2)]
-        half = np.divide(box.size, 2)
+        turn, half = world.yaw_quaternion(box.yaw), np.divide(box.size, 2)
         return room.add_geom(
             type=mujoco.mjtGeom.mjGEOM_BOX, pos=box.center, size=half, quat=turn, rgba=rgba
         )

@@ -1,8 +1,6 @@
-"""Fill a folder with shards of labelled scenes, on several cores. A stopped run carries on."""
+"""The shards of labelled scenes that fill a folder. A stopped run carries on."""
 
-import multiprocessing
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -45,19 +43,8 @@ def missing_shards(job: ShardJob, numbers: range) -> list[int]:
     return sorted(set(numbers) - set(done))
 
 
-def make_shards(job: ShardJob, numbers: list[int], workers: int) -> Iterator[tuple[int, int]]:
-    """Yield each shard's number of trials and of successes, as it is written."""
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
-    try:
-        for _ in pool.map(_prepare_mesh, job.meshes):
-            pass
-        for future in as_completed([pool.submit(_make_shard, job, number) for number in numbers]):
-            yield future.result()
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _prepare_mesh(path: Path) -> None:
+def prepare_mesh(path: Path) -> None:
+    """Once, before every worker would."""
     load_shape(path)
 
 
@@ -67,8 +54,7 @@ def _materials(job: ShardJob) -> tuple[list[Shape], Proposer | None]:
     return [load_shape(path) for path in job.meshes], propose
 
 
-def _make_shard(job: ShardJob, number: int) -> tuple[int, int]:
+def make_shard(job: ShardJob, number: int) -> None:
     first = (job.seed << 32) + number * SCENES_PER_SHARD
     scenes = [label_scene(first + k, *_materials(job)) for k in range(SCENES_PER_SHARD)]
     write_shard(job.path(number), scenes, job.settings)
-    return sum(len(s.held) for s in scenes), sum(int(s.held.sum()) for s in scenes)

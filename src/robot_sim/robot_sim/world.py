@@ -82,6 +82,10 @@ def add_items(spec: mujoco.MjSpec, items: list[Item]) -> None:
             body.add_geom(type=mesh_type, meshname=f"{name}_{k}", mass=mass, group=HIDDEN_GROUP)
 
 
+def yaw_quaternion(yaw: float) -> list[float]:
+    return [np.cos(yaw / 2), 0, 0, np.sin(yaw / 2)]
+
+
 def body_pose(data: mujoco.MjData, name: str) -> Array:
     body = data.body(name)
     return make_pose(body.xmat.reshape(3, 3), body.xpos)

@@ -8,7 +8,7 @@ from perception.calibration.boards import Chessboard
 from perception.calibration.intrinsics import locate, pose_of, residuals, rms
 from perception.calibration.pictures import Pictures
 from robot_core.errors import InputError
-from robot_core.poses import Array, invert, make_pose, transform
+from robot_core.poses import Array, invert, make_pose, transform, yaw_rotation
 from robot_core.stereo import PosedCamera, StereoCalibration
 
 _MAX_TOUCH_ERROR_M = 0.004
@@ -19,7 +19,7 @@ _FACE_DOWN = -0.5
 def lying_board(board: Chessboard, position: Array, yaw: float) -> Array:
     """`base_from_board` for a level board, face up, with its first corner at `position`."""
     _check(board, position, yaw)
-    return make_pose(Rotation.from_euler("z", yaw).as_matrix(), position)
+    return make_pose(yaw_rotation(yaw), position)
 
 
 def touched_board(board: Chessboard, touched: Array) -> Array:

@@ -9,9 +9,7 @@ from ruamel.yaml.error import YAMLError
 
 from robot_core.camera import Camera
 from robot_core.errors import InputError
-from robot_core.frames import reading
-
-_MAX_FILE_BYTES = 1 << 20
+from robot_core.reading import read_calibration, reading
 
 
 def _any_of(*names: str | AliasPath) -> Any:
@@ -29,10 +27,8 @@ class _CameraInfo(BaseModel):
 def load_camera_info(path: Path) -> Camera:
     """The unrectified camera. The rectification and projection matrices are not used."""
     with reading(path):
-        if path.stat().st_size > _MAX_FILE_BYTES:
-            raise InputError("a camera_info file is at most 1 MB")
         # OpenCV's own files have the same keys, after a first line that is not YAML.
-        content = path.read_bytes().removeprefix(b"%YAML:1.0")
+        content = read_calibration(path, bytes).removeprefix(b"%YAML:1.0")
         try:
             info = _CameraInfo.model_validate(next(YAML(typ="base").load_all(content), None) or {})
         except YAMLError as error:

@@ -12,10 +12,9 @@ from ruamel.yaml.error import YAMLError
 from scipy.spatial.transform import Rotation
 
 from robot_core.errors import InputError
-from robot_core.frames import reading
 from robot_core.hand_eye import HandEye
 from robot_core.poses import Array, make_pose
-from robot_core.stereo import read_calibration
+from robot_core.reading import read_calibration, reading
 
 type _Link = tuple[str, str, Array]  # Parent, child, and the child's pose.
 _UNIT_TOLERANCE = 0.01

@@ -23,9 +23,14 @@ from robot_core.motion import ServoTarget
 from robot_core.setup import Setup
 from robot_sim.desk.mishaps import Mishaps
 from robot_sim.desk.simulated_desk import trial_rng
-from robot_sim.desk.tasks import PUT_AWAY, TRAINED, UNSEEN, subgoals_of, task_named_in
-
-_SECONDS_PER_SUBGOAL = 25.0
+from robot_sim.desk.tasks import (
+    PUT_AWAY,
+    SECONDS_PER_SUBGOAL,
+    TRAINED,
+    UNSEEN,
+    subgoals_of,
+    task_named_in,
+)
 
 
 @dataclass(frozen=True)
@@ -70,7 +75,7 @@ def roll_out(trial: Trial, task: str, prompt: Path, start: int) -> Outcome:
             nonlocal cause
             if tuple(judge.reached) != subgoals[: len(judge.reached)]:
                 cause = f"'{judge.reached[-1]}' came out of turn"
-            elif rig.now() > _SECONDS_PER_SUBGOAL * len(subgoals):
+            elif rig.now() > SECONDS_PER_SUBGOAL * len(subgoals):
                 cause = "time ran out"
             elif not follower.progress.finished:
                 mishaps.step()

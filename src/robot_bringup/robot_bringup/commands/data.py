@@ -1,7 +1,6 @@
 """`pickplay data`."""
 
 import json
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -29,10 +28,14 @@ def grasps(
     as_json: common.Json = False,
 ) -> None:
     """Make scenes with grasps labelled by physics. Run it again to carry on, or to add more."""
-    from rich.console import Console
-    from rich.progress import track
-
-    from robot_sim.grasp_shards import SCENES_PER_SHARD, ShardJob, make_shards, missing_shards
+    from robot_bringup.workers import run_all
+    from robot_sim.grasp_shards import (
+        SCENES_PER_SHARD,
+        ShardJob,
+        make_shard,
+        missing_shards,
+        prepare_mesh,
+    )
     from robot_sim.meshes import mesh_files
 
     index, _, machines = part.partition("/")
@@ -47,9 +50,9 @@ def grasps(
     share = range(int(index) - 1, -(-scenes // SCENES_PER_SHARD), int(machines))
     todo = missing_shards(job, share)
     common.say(f"{len(share) - len(todo)} of {len(share)} shards are done already.")
-    shards = make_shards(job, todo, workers or len(os.sched_getaffinity(0)))
-    for _ in track(shards, "Labelling", len(todo), console=Console(stderr=True)):
-        pass
+    if meshes and todo:
+        run_all(prepare_mesh, [(path,) for path in job.meshes], workers, "Preparing meshes")
+    run_all(make_shard, [(job, number) for number in todo], workers, "Labelling")
     if share:
         _count_grasps(folder, as_json)
 

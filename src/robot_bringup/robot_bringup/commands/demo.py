@@ -114,7 +114,7 @@ def _mimic(
 ) -> None:
     from robot_bringup.ros.operator import PromptOperator
     from robot_bringup.ros.sessions import simulation
-    from robot_sim.desk.tasks import Judge, Subgoal, subgoals_of
+    from robot_sim.desk.tasks import Judge, subgoals_of
 
     told = -1
 
@@ -130,7 +130,7 @@ def _mimic(
         session.processes.raise_if_ended()
         truth = operator.truth()
 
-    judge = Judge(set(map(Subgoal, truth["holding"])), map(Subgoal, truth["reached"]))
+    judge = Judge.from_report(truth)
     report = {
         "subgoals": len(subgoals_of(task)) if task else None,
         "done": judge.count_done(subgoals_of(task)) if task else len(judge.reached),

@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from robot_core.poses import Array
+from robot_sim.world import yaw_quaternion
 
 SCATTER_M = 0.04  # Each way, in x and in y.
 HOMES = {
@@ -31,10 +32,6 @@ _COLORS = {"red": (0.85, 0.1, 0.1, 1), "green": (0.1, 0.65, 0.2, 1), "blue": (0.
 
 def spot_for(name: str, rng: np.random.Generator) -> Array:
     return np.add(HOMES[name], rng.uniform(-SCATTER_M, SCATTER_M, 2))
-
-
-def yaw_quaternion(yaw: float) -> list[float]:
-    return [np.cos(yaw / 2), 0, 0, np.sin(yaw / 2)]
 
 
 def furnish(spec: mujoco.MjSpec, table_top: float, rng: np.random.Generator) -> None:

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from robot_core.motion import ServoTarget
-from robot_core.poses import Array, capped, make_pose
+from robot_core.poses import Array, capped, make_pose, yaw_rotation
 from robot_sim.desk import furniture
 from robot_sim.desk.simulated_desk import SimulatedDesk
 from robot_sim.desk.tasks import PUT_AWAY, Subgoal
@@ -59,12 +58,8 @@ class Operator:
             goal, yaw = acts[subgoal]()
         self._tremor = 0.8 * self._tremor + 0.6 * self._rng.normal(0, _TREMOR_M, 3)
         lead = capped(_GAIN * (goal - self._at), self._pace) + self._tremor
-        turn = Rotation.from_euler(
-            "z", self._yaw + np.clip(_TURN_GAIN * (yaw - self._yaw), -0.15, 0.15)
-        )
-        return ServoTarget(
-            desk.time, make_pose(turn.as_matrix() @ _DOWN, self._at + lead), self._grip
-        )
+        turn = yaw_rotation(self._yaw + np.clip(_TURN_GAIN * (yaw - self._yaw), -0.15, 0.15))
+        return ServoTarget(desk.time, make_pose(turn @ _DOWN, self._at + lead), self._grip)
 
     def _size_up(self) -> None:
         misjudged = self._rng.normal(0, _AIM_ERROR_M, 3) * [1, 1, 0.4]

@@ -28,7 +28,8 @@ _POSE_EVERY = 2  # Ticks.
 class Person:
     def __init__(self, desk: SimulatedDesk, mesh: HandMesh, rng: np.random.Generator) -> None:
         self._desk, self._mesh, self._rng = desk, mesh, rng
-        self._position, self._opening = rng.uniform(*_AIR), WIDE_OPEN_M
+        self._air = _AIR + desk.cell.table.top * _UP
+        self._position, self._opening = rng.uniform(*self._air), WIDE_OPEN_M
         self._tilt = self._any_tilt()
         self._pose_hand()
 
@@ -65,7 +66,7 @@ class Person:
                 place = None if desk.lies_in(name, container) else container
                 options[name] = partial(self._carry, name, place)
         if self._rng.random() < 0.4:
-            options["nothing"] = lambda: self._reach(self._rng.uniform(*_AIR))
+            options["nothing"] = lambda: self._reach(self._rng.uniform(*self._air))
         return options
 
     def _carry(self, name: str, container: str | None) -> Script:
@@ -122,7 +123,7 @@ class Person:
         """Over the furniture on a random arc, at 0.4 to 0.7 m/s."""
         rng, ends = self._rng, np.array([self._position, goal])
         bends = ends + rng.normal(0, 0.025, (2, 3)) * [1, 1, 0]
-        bends[:, 2] = np.maximum(ends[:, 2], rng.uniform(0.12, 0.22, 2))
+        bends[:, 2] = np.maximum(ends[:, 2], rng.uniform(self._air[0, 2], self._air[1, 2], 2))
         seconds = 0.5 + np.linalg.norm(ends[1] - ends[0]) / rng.uniform(0.4, 0.7)
         yield from self._move(goal, seconds, each_tick, bends, tilt=self._any_tilt())
 

@@ -37,6 +37,7 @@ UNSEEN = {
     "hard": (Subgoal.OPEN, Subgoal.BLUE, Subgoal.GREEN, Subgoal.RED, Subgoal.CLOSE, Subgoal.LAMP),
 }
 TASKS = TRAINED | UNSEEN
+SECONDS_PER_SUBGOAL = 25.0  # A run that takes longer has failed.
 _DRAWER_ORDERS = "", "open", "open red", "open close", "open red close"
 
 
@@ -82,6 +83,11 @@ class Judge:
     def __init__(self, holding_now: set[Subgoal], reached: Iterable[Subgoal] = ()) -> None:
         self.reached = list(reached)
         self._holding = holding_now
+
+    @classmethod
+    def from_report(cls, report: dict[str, list[str]]) -> "Judge":
+        """From the simulator's answer over ROS."""
+        return cls(set(map(Subgoal, report["holding"])), map(Subgoal, report["reached"]))
 
     def observe(self, holding_now: set[Subgoal]) -> None:
         for subgoal in sorted(holding_now - self._holding):
