@@ -31,4 +31,5 @@ if ! python -c 'import franka_msgs' 2>/dev/null; then
 fi
 python -m colcon build --base-paths "$root/src" src --cmake-args -DCMAKE_BUILD_TYPE=Release \
   -DPython3_EXECUTABLE="$VIRTUAL_ENV/bin/python"
+(set +u && source install/setup.bash && python -P -m robot_bringup.warm_up)
 echo "Now run: source $workspace/install/setup.bash"

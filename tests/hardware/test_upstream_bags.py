@@ -1,5 +1,6 @@
 """Upstream's `ros2 bag`, with our bags and our nodes."""
 
+import re
 import signal
 import subprocess
 from importlib.util import find_spec
@@ -43,6 +44,17 @@ def test_it_plays_our_recording_into_our_nodes_even_from_an_offset(running, tmp_
         finally:
             player.send_signal(signal.SIGINT)
     assert seen - {0} == {1, 2}
+
+
+def test_it_reindexes_a_recording_whose_recorder_was_killed(running, tmp_path):
+    bag = tmp_path / "ours"
+    nodes = [graph.recorder(DEFAULT_CELL, True, bag), graph.simulator(DEFAULT_CELL, objects=1)]
+    with running(nodes) as (_, processes):
+        eventually(grown(bag, 8))
+        processes.children["recorder"].kill()
+    subprocess.run(["ros2", "bag", "reindex", bag], check=True)
+    info = subprocess.run(["ros2", "bag", "info", bag], capture_output=True, text=True, check=True)
+    assert re.search(r"/joint_states .* Count: [1-9]", info.stdout)
 
 
 @pytest.mark.parametrize(
