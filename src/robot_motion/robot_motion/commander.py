@@ -50,9 +50,9 @@ class ArmCommander:
             sample.positions if positions is None else positions, sample.opening, holding
         )
 
-    def stop(self) -> None:
+    def stop(self, reason: RobotError | None = None) -> None:
         """Brake the motion under way, if there is one. The hand keeps its grip."""
-        self._watch.stopped.set()
+        self._watch.stopped_by = reason or RobotError(Code.STOPPED, "the arm was told to stop")
 
     def move(
         self, motion: Motion, interrupt: Interrupt = lambda: None, set_opening: bool = False

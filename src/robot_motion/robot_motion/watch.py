@@ -1,6 +1,5 @@
 """Readings of the arm that are fresh, or else an error that names what is wrong."""
 
-import threading
 from collections.abc import Callable
 
 from robot_core.errors import Code, RobotError
@@ -16,12 +15,12 @@ _POLL_S = 0.04
 class ArmWatch:
     def __init__(self, driver: ArmDriver) -> None:
         self._driver = driver
-        self.stopped = threading.Event()
+        self.stopped_by: RobotError | None = None
         self._clock_jumps = 0
 
     def reset(self) -> None:
         """What happened before a command does not end it."""
-        self.stopped.clear()
+        self.stopped_by = None
         self._clock_jumps = self._driver.clock_jumps()
 
     def sample(self) -> JointSample:
@@ -49,8 +48,8 @@ class ArmWatch:
 
     def supervise(self, commanded: Callable[[float], Array]) -> JointSample:
         """The arm's state in mid-motion, unless that motion must end."""
-        if self.stopped.is_set():
-            raise RobotError(Code.STOPPED, "the arm was told to stop")
+        if reason := self.stopped_by:
+            raise reason
         if self._driver.clock_jumps() != self._clock_jumps:
             raise RobotError(Code.JOINT_STATES_STALE, "the clock jumped back")
         sample = self.sample()

@@ -1,5 +1,6 @@
 """What every node needs: a clean start and end, and long requests that can be cancelled."""
 
+import gc
 import signal
 import sys
 import threading
@@ -193,8 +194,10 @@ def run_node(make: Callable[[], PickplayNode]) -> None:
 def _run(node: PickplayNode) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: node.stopping.set())
+    gc.freeze()  # Or collections would sweep every library, and could pass for a hang.
     with Spinner(node):
         try:
             node.work()
         finally:
             node.finish_requests()
+            gc.unfreeze()

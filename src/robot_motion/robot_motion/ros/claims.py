@@ -15,7 +15,7 @@ _SERVO = "the servo"
 
 
 class Claims:
-    def __init__(self, node: PickplayNode, on_death: Callable[[], None]) -> None:
+    def __init__(self, node: PickplayNode, on_death: Callable[[RobotError], None]) -> None:
         self._lock, self._on_death = threading.Lock(), on_death
         self._holder = ""
         self._check_holder: Callable[[], None] = lambda: None
@@ -52,6 +52,6 @@ class Claims:
     def _watch_holder(self) -> None:
         try:
             self._check_holder()
-        except RobotError:
-            self._on_death()
+        except RobotError as error:
+            self._on_death(error)
             self._release(self._holder)
