@@ -28,6 +28,7 @@ from robot_core.episodes import load_episodes
 from robot_core.errors import Code, RobotError
 from robot_core.ros import names
 from robot_core.ros.clients import ActionCaller, ServiceCaller
+from staging import eventually
 
 PICKPLAY = [sys.executable, "-m", "robot_bringup"]
 SORT = str(shipped_prompt("sort"))
@@ -98,7 +99,8 @@ def test_the_policy_has_the_arm_to_itself_until_it_is_stopped(desk):
 def test_a_gamepad_demonstration_is_recorded_from_the_live_topics(desk, tmp_path):
     node, (terminal, keys) = desk[0], pty.openpty()
     pad, joy = node.create_publisher(Joy, "/joy", 1), Joy(axes=[0.0] * 6, buttons=[0] * 6)
-    timer = node.create_timer(0.03, lambda: pad.publish(joy))
+    timer, targets = node.create_timer(0.03, lambda: pad.publish(joy)), []
+    node.create_subscription(ServoTarget, names.SERVO_TARGET, targets.append, 10)
     command = [*PICKPLAY, "record", "demo", tmp_path, "--cell", DESK_CELL, "--device", "gamepad"]
     with subprocess.Popen(command, stdin=keys, stderr=subprocess.PIPE, text=True) as recorder:
 
@@ -106,11 +108,17 @@ def test_a_gamepad_demonstration_is_recorded_from_the_live_topics(desk, tmp_path
             assert any(word in line for line in recorder.stderr)
             os.write(terminal, key)
 
+        def await_steps(count):
+            targets.clear()
+            eventually(lambda: len(targets) >= count, 0.01)
+
         type_after("Ready", b"\n")
+        eventually(lambda: pad.get_subscription_count() > 0)
+        await_steps(10)
         joy.axes[0] = 0.8  # Without the dead-man button this is neither driven nor recorded.
-        time.sleep(0.5)
+        await_steps(10)
         joy.axes[0], joy.axes[4], joy.buttons[4] = 0.0, 0.6, 1
-        time.sleep(1.5)
+        await_steps(30)
         type_after("Recording", b"\n")
         type_after("Keep it?", b"yq")
         assert recorder.wait(60) == 0

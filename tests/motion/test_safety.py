@@ -128,3 +128,16 @@ def test_however_segments_are_timed_the_arm_is_led_smoothly_along_the_path_to_re
     assert (abs(np.diff(velocities, axis=0) / 0.001) <= limits.braking).all()
     shares = (commanded - HOME) / (goal - HOME)
     assert np.ptp(shares, axis=1).max() < 1e-6
+
+
+@given(seeds, st.floats(0.05, 0.6))
+def test_a_motion_that_is_gathering_speed_slows_as_soon_as_it_brakes(checker, seed, share):
+    limits = checker.limits
+    goal = np.random.default_rng(seed).uniform(limits.lower, limits.upper)
+    trajectory = time_path(np.array([HOME, goal]), limits)
+    playback, braking_at = Playback(trajectory, limits, now=0.0), share * trajectory.duration
+    for now in np.arange(0, braking_at, 0.04):
+        playback.segment(now)
+    start, segment = playback.segment(braking_at, go_on=False)
+    speeds = abs(segment.velocities[start + segment.times > braking_at + 0.1]).max(axis=1)
+    assert (np.diff(speeds) <= 0).all()

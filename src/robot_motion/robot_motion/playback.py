@@ -5,6 +5,7 @@ trajectory, so the arm never leaves the path that was checked.
 """
 
 import numpy as np
+from scipy.ndimage import minimum_filter1d
 
 from robot_core.motion import Trajectory
 from robot_core.poses import Array
@@ -22,7 +23,11 @@ class Playback:
         times = np.linspace(0, trajectory.duration, 4 * len(trajectory.times))
         spare = _BRAKING_SHARE * limits.braking - abs(trajectory.at(times, 2))
         changes = spare / np.maximum(abs(trajectory.at(times, 1)), 1e-9)
-        self._rate_step = SAMPLE_PERIOD_S * min(changes.min(), _MAX_RATE_CHANGE)
+        steps = SAMPLE_PERIOD_S * np.minimum(changes.min(axis=1), _MAX_RATE_CHANGE)
+        self._speeding_step = steps.min()
+        # As hard as each place allows, or a motion that is gathering speed would go on doing so.
+        within_a_step = 2 * int(np.ceil(SAMPLE_PERIOD_S / times[1])) + 1
+        self._braking_steps = times, minimum_filter1d(steps, within_a_step)
         # Rows of: the time, the time along the trajectory, and the rate of one to the other.
         self._schedule = [(now, 0.0, 0.0)]
 
@@ -52,9 +57,8 @@ class Playback:
         time, along, rate = rows[-1]
         while True:
             speeding = go_on and time < now + HORIZON_S and along < self._trajectory.duration
-            following = (
-                min(rate + self._rate_step, 1) if speeding else max(rate - self._rate_step, 0)
-            )
+            step = self._speeding_step if speeding else -np.interp(along, *self._braking_steps)
+            following = min(max(rate + step, 0), 1)
             time, along = time + SAMPLE_PERIOD_S, along + SAMPLE_PERIOD_S * (rate + following) / 2
             rate = following if along < self._trajectory.duration else 0.0
             rows.append((time, along, rate))
