@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -130,6 +131,21 @@ def test_a_carry_that_is_stopped_again_and_again_can_always_go_on(cell, planner,
         services.open_hand(0.08)
         services.driver.sleep(1.0)
         assert sum(truth.in_box(sim)) == 1
+
+
+def test_a_covered_object_is_tried_last(stage):
+    sim, services = stage((CUBE, 0.5, -0.2, 0), (CUBE, 0.5, 0.1, 0))
+    seen = services.observe(None)
+    anchors = {i: seen.scene.anchor_of(i) for i in seen.scene.object_ids}
+    grasps = [Grasp(make_pose(DOWN, [*a[:2], 0.025]), 0.08, 1.0, i) for i, a in anchors.items()]
+    assert services.plan_pick(sim.positions, seen, grasps).chosen == 0
+
+    cover = np.vstack([seen.surroundings.obstacles, [*grasps[0].pose[:2, 3], 0.15]])
+    around = replace(seen.surroundings, obstacles=cover)
+    motions = Mock(wraps=RoboplanPlanner(sim.cell))
+    plan = PickPlanner(sim.cell, motions).pick(sim.positions, around, seen.scene, grasps)
+    assert plan.chosen == 1
+    np.testing.assert_array_equal(motions.solutions.call_args_list[0].args[0], grasps[1].pose)
 
 
 def test_the_hand_takes_its_opening_while_the_arm_reaches(stage):

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -16,12 +17,14 @@ from robot_core.scene import Grasp, TableScene
 from robot_motion import release
 from robot_motion.checks import MotionChecker
 from robot_motion.planner import MotionPlanner
+from robot_motion.scenery import FINE_VOXEL_M
 
 LIFT_M, MAX_STANDOFF_M = 0.5, 0.25
 _APPROACH_SPEED_M_S, _LIFT_SPEED_M_S = 0.2, 0.5  # On average, at the arm's full speed.
 _TOUCH_M = 0.015  # Points this near an object's box count as the object.
+_COVER_M = 0.2  # Anything this near above an object covers it.
 _HALF_TURN = np.diag([-1.0, -1, 1, 1])
-_UP = np.array([0, 0, 1.0])
+_UP, _BASE = np.array([0, 0, 1.0]), np.eye(4)
 _RELEASE_TRIES = 24
 
 
@@ -37,15 +40,10 @@ class PickPlanner:
     def pick(
         self, start: Array, around: Surroundings, scene: TableScene, grasps: list[Grasp]
     ) -> PickPlan:
-        """The motions for the first grasp that the arm can carry out to the end."""
-        splits: dict[int, Surroundings] = {}
-        for index, grasp in enumerate(grasps):
-            points = transform(scene.base_from_table, scene.points[scene.labels == grasp.object_id])
-            held = release.box_around(points, around.base_from_table, grasp.pose)
-            if grasp.object_id not in splits:
-                touched = release.inside(held, grasp.pose, around.obstacles, _TOUCH_M)
-                splits[grasp.object_id] = _split(around, touched)
-            near = replace(splits[grasp.object_id], opening=grasp.width)
+        """The motions for the first grasp that the arm can carry out. Covered objects come last."""
+        for index, points, split in _uncovered_first(around, scene, grasps):
+            grasp = grasps[index]
+            near = replace(split, opening=grasp.width)
             for positions in self._grasp_positions(grasp.pose, near):
                 pose = self._planner.tcp_pose(positions)
                 held = release.box_around(points, around.base_from_table, pose)
@@ -171,6 +169,30 @@ class PickPlanner:
         except RobotError:
             return False
         return True
+
+
+def _uncovered_first(
+    around: Surroundings, scene: TableScene, grasps: list[Grasp]
+) -> Iterator[tuple[int, Array, Surroundings]]:
+    """Each grasp's index, its object's points, and the surroundings with those touchable.
+
+    An object under another can seldom be lifted, and finding that out grasp by grasp takes seconds.
+    """
+
+    @cache
+    def object_of(object_id: int) -> tuple[Array, Surroundings, bool]:
+        points = transform(scene.base_from_table, scene.points[scene.labels == object_id])
+        box = release.box_around(points, around.base_from_table, _BASE)
+        split = _split(around, release.inside(box, _BASE, around.obstacles, _TOUCH_M))
+        column = replace(box, size=box.size + 2 * _COVER_M * _UP)
+        above = release.inside(column, _BASE, split.obstacles, FINE_VOXEL_M / 2)
+        return points, split, bool(above.any())
+
+    for take_covered in (False, True):
+        for index, grasp in enumerate(grasps):
+            points, split, is_covered = object_of(grasp.object_id)
+            if is_covered == take_covered:
+                yield index, points, split
 
 
 def _split(around: Surroundings, touchable: Array) -> Surroundings:
