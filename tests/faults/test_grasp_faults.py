@@ -13,6 +13,7 @@ from robot_core.cell import DEFAULT_CELL
 from robot_core.errors import Code
 from robot_core.ros import names
 from robot_core.ros.clients import ActionCaller, ServiceCaller
+from robot_motion.commander import EMPTY_OPENING_M
 from staging import eventually
 
 
@@ -150,8 +151,10 @@ def test_an_object_that_slips_is_noticed_and_another_pick_follows(rig):
         rig.operator.send, goal, on_feedback=lambda f: phases.append(f.phase)
     )
     rig.once_moving(running, 0.15, lambda: phases[-1] == "lifting")
+    rig.inject("the object slips")
+    eventually(lambda: rig.opening <= EMPTY_OPENING_M, 0.004)  # The hand shows it only now.
     with rig.braking("grasp", "the object slips", until=lambda: phases[-1] == "returning"):
-        rig.inject("the object slips")
+        pass
     result = running.result()
     assert (result.status.code, list(result.failures)[:1]) == (Code.OK, ["DROPPED"])
     assert sum(rig.operator.truth()["in_box"]) == before + 1

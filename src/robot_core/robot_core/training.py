@@ -100,7 +100,7 @@ def train(
 
     console = Console(stderr=True, quiet=rank > 0)
     curves = SummaryWriter(str(folder), purge_step=first_step + 1) if rank == 0 else None
-    losses, saved_at = [], time.monotonic()
+    losses, saved_at, report = [], time.monotonic(), {}
     with Progress(console=console) as progress:
         bar = progress.add_task(folder.name, total=schedule.steps, completed=first_step)
         for step in range(first_step + 1, schedule.steps + 1):
@@ -121,7 +121,7 @@ def train(
                 losses, saved_at = [], time.monotonic()
     if curves:
         curves.close()
-    final_loss = validate()
+    final_loss = report["validation"] if report else validate()
     model.cpu().eval()
     return final_loss
 
