@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from robot_core import hand, hand_fit
 from robot_core.camera import Camera
+from robot_core.carried import is_carried
 from robot_core.errors import InputError
 from robot_core.poses import checked_pose, invert, look_at, transform
 from staging import rigid_poses, seeds
@@ -65,3 +66,9 @@ def test_the_opening_narrows_to_pass_between_an_object_and_its_neighbour():
     assert widths[0] <= 0.05
     assert room[0] > 0.01
     assert enclosed[0] == 2
+
+
+@pytest.mark.parametrize(("hand_z", "carried"), [(0.05, False), (0.35, True)])
+def test_what_seems_to_float_is_carried_only_by_a_hand_that_is_high_too(hand_z, carried):
+    bar = np.linspace([0.4, 0.1, 0.22], [0.6, 0.1, 0.22], 30)
+    assert (is_carried(bar, np.array([0.5, 0, hand_z]), table_z=0.0) == carried).all()

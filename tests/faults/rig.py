@@ -101,7 +101,7 @@ class Rig:
         times = np.append(0, np.where(steps > 0, steps, 0.004).cumsum())  # The clock may jump.
         speeds, limits = abs(velocities).max(axis=1), self._limits
         rest = np.flatnonzero(speeds > STILL_RAD_S).max(initial=0)
-        brake = np.flatnonzero(speeds >= 0.25 * speeds.max()).max()
+        brake = np.flatnonzero(speeds >= 0.4 * speeds.max()).max()  # The arm's ringing is less.
         while brake >= 5 and speeds[brake - 5] > 1.01 * speeds[brake]:  # From here it only slows.
             brake -= 1
         # Over 20 ms, as the drives would see it.

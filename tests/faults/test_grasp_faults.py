@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 from robot_interfaces.action import GraspAndDrop, Servo
+from robot_interfaces.srv import Observe
 from std_srvs.srv import Trigger
 
 from faults.rig import Cancel, rigged
@@ -11,7 +12,7 @@ from robot_bringup import graph
 from robot_bringup.ros.operator import Operator
 from robot_core.cell import DEFAULT_CELL
 from robot_core.errors import Code
-from robot_core.ros import names
+from robot_core.ros import geometry, names
 from robot_core.ros.clients import ActionCaller, ServiceCaller
 from robot_motion.commander import EMPTY_OPENING_M
 from staging import eventually
@@ -67,6 +68,17 @@ def test_without_a_usable_frame_the_arm_does_not_start(rig, fault, code):
     rig.pass_time(0.3)
     with rig.braking("grasp", fault, 0.01):
         assert code_of(start(rig)) == code
+
+
+def test_after_the_clock_jumps_back_the_arm_is_not_masked_where_it_used_to_be(rig):
+    observe, counts = ServiceCaller(rig.node, Observe, names.OBSERVE), []
+    run = in_motion(rig, "grasping", speed=0.15)
+    rig.inject("the clock jumps back")
+    run.goal.result()
+    for _ in range(8):
+        obstacles = geometry.from_points(observe(Observe.Request()).obstacles)
+        counts.append(int((obstacles[:, 2] > 0.33).sum()))  # Only the arm is this high.
+    assert max(counts) < 20
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,8 @@ def is_carried(points: Array, hand: Array, table_z: float) -> Array:
         (points[near, 2] < table_z + _ON_TABLE_M) | (aside > _ASIDE_M) | (rise > _UPRIGHT_M)
     )
     # The hand hides the middle of what it holds. Low down, a hidden foot is the likelier cause.
-    is_low = anywhere((points[near, 2] < table_z + _HIGH_M) | (rise < -_UPRIGHT_M))
+    lower = np.minimum(points[near, 2], hand[2])
+    is_low = anywhere((lower < table_z + _HIGH_M) | (rise < -_UPRIGHT_M))
     part_of_it = anywhere(np.hypot(aside, rise) < _AT_FINGERS_M) | ~is_low
     carried = np.zeros(len(points), bool)
     carried[near] = part_of_it & ~stands

@@ -80,7 +80,7 @@ class Collection:
         self._hears_tracker = True
         if recording := self._takes.recording:
             places = geometry.xyz(message.palm), geometry.xyz(message.pinch)
-            stamp = geometry.seconds(message.header.stamp)
+            stamp = geometry.stamp_of(message)
             recording.hand.append(
                 HandSample(stamp, *places, message.opening, message.reprojection_px)
             )

@@ -4,7 +4,6 @@ import threading
 import time
 from collections import deque
 from functools import partial
-from typing import Any
 
 from rclpy.qos import qos_profile_sensor_data
 from rclpy.subscription import Subscription
@@ -53,7 +52,7 @@ class CameraFeed:
         finally:
             self._node.executor.create_task(self._unsubscribe)
         try:
-            return self._decode(depth, color), _stamp(depth)
+            return self._decode(depth, color), geometry.stamp_of(depth)
         except InputError as error:
             raise PerceptionError(f"bad frame on {self._camera.depth_topic}: {error}") from None
 
@@ -85,12 +84,12 @@ class CameraFeed:
             self._arrived.wait(0.05)
             self._arrived.clear()
             asked = asked or self._node.now()  # A simulated clock reads 0 until its first tick.
-            fresh = [depth for depth in list(self._depths) if _stamp(depth) >= asked]
+            fresh = [depth for depth in list(self._depths) if geometry.stamp_of(depth) >= asked]
             waited = self._node.now() - asked
             if fresh and self._info is not None:
                 for depth in reversed(fresh):
                     for color in list(self._colors):
-                        if abs(_stamp(color) - _stamp(depth)) < PAIRING_S:
+                        if abs(geometry.stamp_of(color) - geometry.stamp_of(depth)) < PAIRING_S:
                             return depth, color
                 # Depth alone is enough to grasp by.
                 if not self._camera.color_topic or waited > _COLOR_PATIENCE_S:
@@ -115,7 +114,3 @@ def to_frame(depth: Image, info: CameraInfo, color: Image | None, pose: Array | 
         None if color is None else geometry.rgb_of(color),
         pose,
     )
-
-
-def _stamp(message: Any) -> float:
-    return geometry.seconds(message.header.stamp)

@@ -28,7 +28,7 @@ def image_qos(node: Node, topic: str, depth: int = 2) -> QoSProfile | None:
 def stamped_rgb(message: Image) -> tuple[float, Array]:
     if not message.encoding.endswith("8"):
         raise InputError(f"{message.encoding!r} is not an 8-bit colour or grey encoding")
-    return geometry.seconds(message.header.stamp), geometry.rgb_of(message)
+    return geometry.stamp_of(message), geometry.rgb_of(message)
 
 
 class ImageStream:

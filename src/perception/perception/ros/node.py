@@ -54,6 +54,10 @@ class PerceptionNode(PickplayNode):
         self.serve(Observe, names.OBSERVE, self._observe)
 
     def _receive(self, state: JointState) -> None:
+        # After the clock has jumped back, an old posture would pass for the one in the image.
+        newest = geometry.stamp_of(self._states[-1]) if self._states else 0.0
+        if geometry.stamp_of(state) < newest - MAX_SKEW_S:
+            self._states.clear()
         self._states.append(state)
         self._arm_has_moved |= any(abs(speed) > _MOVING_RAD_S for speed in state.velocity)
 
@@ -94,7 +98,7 @@ class PerceptionNode(PickplayNode):
 
     def _arm_at(self, time: float) -> JointSample:
         def skew(state: JointState) -> float:
-            return abs(geometry.seconds(state.header.stamp) - time)
+            return abs(geometry.stamp_of(state) - time)
 
         for state in sorted(self._states.copy(), key=skew):
             if skew(state) < MAX_SKEW_S and (sample := to_sample(state, self._cell.arm)):

@@ -63,7 +63,7 @@ class _Listener:
         return judged(topic, rate >= need.least_hz, detail, remedy)
 
     def _receive(self, message: Any) -> None:
-        self._stamps.append((geometry.seconds(message.header.stamp), self._node.now()))
+        self._stamps.append((geometry.stamp_of(message), self._node.now()))
         self.last = message
 
 

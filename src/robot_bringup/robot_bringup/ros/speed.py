@@ -111,10 +111,10 @@ def frame_to_motion(job: Job) -> list[float]:
     onsets = [_Onset()]
 
     def on_joints(state: JointState) -> None:
-        onsets[-1].clock.append((geometry.seconds(state.header.stamp), time.perf_counter()))
+        onsets[-1].clock.append((geometry.stamp_of(state), time.perf_counter()))
 
     def on_grasps(planned: PlannedGrasps) -> None:
-        onsets[-1].frame_stamp = geometry.seconds(planned.header.stamp)
+        onsets[-1].frame_stamp = geometry.stamp_of(planned)
 
     def on_command(_: bytes) -> None:
         onsets[-1].commanded_at = onsets[-1].commanded_at or time.perf_counter()

@@ -32,6 +32,10 @@ def seconds(stamp: Time | Duration) -> float:
     return float(stamp.sec + stamp.nanosec * 1e-9)
 
 
+def stamp_of(message: Any) -> float:
+    return seconds(message.header.stamp)
+
+
 def to_time(time_s: float, message_type: Any = Time) -> Any:
     """A Time, or with `message_type` a Duration."""
     sec, nanosec = divmod(round(time_s * 1e9), 10**9)

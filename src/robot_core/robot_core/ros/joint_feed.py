@@ -43,7 +43,7 @@ def to_sample(message: JointState, arm: Robot) -> JointSample | None:
         return None
     velocities = messages.joint_values(message, arm.joints, "velocity")
     return JointSample(
-        geometry.seconds(message.header.stamp),
+        geometry.stamp_of(message),
         positions[:-2],
         np.zeros(len(arm.joints)) if velocities is None else velocities,
         float(positions[-2:].sum()),

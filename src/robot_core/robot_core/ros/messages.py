@@ -30,7 +30,7 @@ def from_scene(message: msg.TableScene) -> TableScene:
     if len(points) != len(labels) or not np.isfinite(points).all():
         raise InputError("a scene needs finite points, and one label for each")
     pose, viewpoint = from_pose(message.base_from_table), geometry.xyz(message.viewpoint)
-    time = geometry.seconds(message.header.stamp)
+    time = geometry.stamp_of(message)
     return TableScene(pose, points, labels, viewpoint, message.remark, time)
 
 
@@ -149,9 +149,7 @@ def to_servo_target(target: ServoTarget, source: str, base_frame: str) -> msg.Se
 def from_servo_target(message: msg.ServoTarget, base_frame: str) -> ServoTarget:
     if message.header.frame_id not in ("", base_frame):
         raise InputError(f"it is in the frame {message.header.frame_id!r}, not {base_frame}")
-    return ServoTarget(
-        geometry.seconds(message.header.stamp), from_pose(message.pose), message.grip
-    )
+    return ServoTarget(geometry.stamp_of(message), from_pose(message.pose), message.grip)
 
 
 def joint_values(message: JointState, joints: list[str], field: str = "position") -> Array | None:

@@ -79,7 +79,7 @@ class ControllerClient:
 
     def _receive_force(self, message: WrenchStamped) -> None:
         if np.isfinite(force := geometry.xyz(message.wrench.force)).all():
-            self._force = geometry.seconds(message.header.stamp), force
+            self._force = geometry.stamp_of(message), force
 
 
 class HandClient:

@@ -35,7 +35,7 @@ class GraspReplay:
 
     def recorded(self) -> Iterator[Result]:
         for plan in self._plans():
-            time = geometry.seconds(plan.header.stamp)
+            time = geometry.stamp_of(plan)
             yield _with_grasps(Result(job="grasp", time=time), plan.grasps)
 
     def run(self, session: Session) -> Iterator[Result]:
@@ -43,10 +43,10 @@ class GraspReplay:
         plan_grasps, plans = session.service(PlanGrasps, names.PLAN_GRASPS), self._plans()
         planned = next(plans, None)
         for time in self.source.chosen(self._depth.stamps(), float):
-            while planned and geometry.seconds(planned.header.stamp) < time - SAME_TIME_S:
+            while planned and geometry.stamp_of(planned) < time - SAME_TIME_S:
                 planned = next(plans, None)
             request, result = PlanGrasps.Request(seed=self._seed), Result(job="grasp", time=time)
-            if planned and geometry.seconds(planned.header.stamp) < time + SAME_TIME_S:
+            if planned and geometry.stamp_of(planned) < time + SAME_TIME_S:
                 request.seed, request.failed = planned.seed, planned.failed
             with bad_frames_noted(result):
                 if succeeded(seen := observe(self._frame(time)), result):

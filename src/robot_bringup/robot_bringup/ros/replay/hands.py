@@ -43,7 +43,7 @@ class HandReplay:
 
 
 def _result(state: HandState) -> Result:
-    time = geometry.seconds(state.header.stamp)
+    time = geometry.stamp_of(state)
     if not state.tracked:
         return Result(job="hands", time=time, status="NO_HAND")
     return Result(job="hands", time=time, position=geometry.xyz(state.palm).round(6).tolist())

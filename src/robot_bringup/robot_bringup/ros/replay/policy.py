@@ -88,7 +88,7 @@ class PolicyReplay:
 
 
 def _time_of(step: PolicyStep) -> float:
-    return geometry.seconds(step.target.header.stamp)
+    return geometry.stamp_of(step.target)
 
 
 def _result(step: PolicyStep) -> Result:
