@@ -14,7 +14,7 @@ from mimicplay_control.follower import Follower
 from mimicplay_control.images import cropped_pairs
 from mimicplay_control.model import Model
 from mimicplay_control.networks.stored import Networks
-from mimicplay_control.prompt import Prompts, load_prompt, settled_grips
+from mimicplay_control.prompt import Prompts, load_prompt, settled_grips, without_quick_regrips
 from mimicplay_control.shipped import SHIPPED_WEIGHTS, shipped_prompt
 from robot_bringup.bench.mimic import Trial, roll_out
 from robot_bringup.direct_desk import DirectDesk
@@ -168,3 +168,10 @@ def test_a_prompt_is_read_again_only_when_its_file_changes(model, desk_cell, dem
 )
 def test_a_grip_begins_when_it_is_sure_and_ends_where_the_evidence_turns(logits, closed):
     assert settled_grips(np.array(logits)).tolist() == closed
+
+
+@pytest.mark.parametrize(("gap", "is_kept"), [(6, False), (18, False), (26, True)])
+def test_in_a_robots_video_only_a_release_that_the_arm_could_make_is_kept(gap, is_kept):
+    lengths = [5, 30, gap, 30, 3]
+    read = without_quick_regrips(np.repeat([False, True, False, True, False], lengths))
+    assert read.tolist() == np.repeat([False, True, not is_kept, True, False], lengths).tolist()

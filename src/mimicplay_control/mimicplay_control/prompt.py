@@ -7,6 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 import numpy as np
+from scipy.ndimage import binary_closing
 
 from mimicplay_control.hand_path import HandPath, bridged, is_closed
 from mimicplay_control.images import side_views
@@ -19,6 +20,7 @@ from robot_core.stereo import StereoCalibration
 
 _BRIDGED_STEPS = 6  # In a longer gap, the planner's own idea of where the hand is serves.
 _MIN_TRACKED_SHARE = 0.25  # With less, the video is of the robot.
+_ROBOT_REGRIP_STEPS = 19
 _MIN_TRAVEL_M = 0.15
 _SURE_LOGIT = 2.0
 _KEPT = 16
@@ -79,6 +81,8 @@ def load_prompt(
         )
         places[trusted] = bridged(positions)[trusted]
         closed[trusted] = is_closed(bridged(openings[:, None])[:, 0], by_robot)[trusted]
+    else:
+        closed = without_quick_regrips(closed)
     if np.linalg.norm(np.ptp(places, axis=0)) < _MIN_TRAVEL_M:
         raise InputError(
             f"no hand moves in {source}; is it from this cell's left and right cameras?"
@@ -98,3 +102,8 @@ def settled_grips(logits: Array) -> Array:
         last_held = sure[end] + logits[sure[end] : end + 1].cumsum().argmax()
         closed[last_held + 1 : end + 1] = False
     return closed
+
+
+def without_quick_regrips(closed: Array) -> Array:
+    """The arm cannot let go and grip again within a second, so such a gap is a misreading."""
+    return np.asarray(closed | binary_closing(closed, np.ones(_ROBOT_REGRIP_STEPS)))
