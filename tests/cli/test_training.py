@@ -22,20 +22,20 @@ from staging import json_lines, pickplay
 @pytest.fixture(scope="module")
 def data(tmp_path_factory):
     folder = tmp_path_factory.mktemp("grasps")
-    finished = pickplay("data", "grasps", folder, "--scenes", 24, "--workers", 2, "--json")
+    finished = pickplay("data", "grasps", folder, "--scenes", 40, "--workers", 2, "--json")
     (counts,) = json_lines(finished)
-    assert counts["scenes"] == 24
+    assert counts["scenes"] == 40
     assert 0.3 * counts["grasps"] < counts["held"] < counts["grasps"]
     return folder
 
 
 def test_another_machine_makes_the_same_shard_and_finished_ones_are_kept(data, tmp_path):
-    pickplay("data", "grasps", tmp_path, "--scenes", 24, "--part", "2/2", check=True)
+    pickplay("data", "grasps", tmp_path, "--scenes", 40, "--part", "2/2", check=True)
     (shard,) = tmp_path.iterdir()
     ours, theirs = (load_examples([folder]) for folder in (tmp_path, data))
     np.testing.assert_array_equal(ours.train[-1].poses, theirs.train[-1].poses)
     written = shard.stat().st_mtime_ns
-    assert "1 of 1" in pickplay("data", "grasps", tmp_path, "--scenes", 24, "--part", "2/2").stderr
+    assert "1 of 1" in pickplay("data", "grasps", tmp_path, "--scenes", 40, "--part", "2/2").stderr
     assert shard.stat().st_mtime_ns == written
 
 
