@@ -12,7 +12,7 @@ from robot_core.robot import Robot
 from robot_core.ros import geometry, messages, names
 
 NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
-_NAMING_S = 10.0
+_NAMING_S = 8.0
 
 
 class JointFeed:
@@ -30,8 +30,8 @@ def simulator_drives(node: Node) -> bool:
     deadline = time.monotonic() + _NAMING_S
     while True:
         sources = {s.node_name for s in node.get_publishers_info_by_topic(names.JOINT_STATES)}
-        # A publisher's messages can come before its node's name does.
-        if "_NODE_NAME_UNKNOWN_" not in sources or time.monotonic() > deadline:
+        # A busy machine is slow to discover a publisher, and its node's name comes later still.
+        if (sources and "_NODE_NAME_UNKNOWN_" not in sources) or time.monotonic() > deadline:
             return sources == {names.SIMULATOR}
         time.sleep(0.05)
 

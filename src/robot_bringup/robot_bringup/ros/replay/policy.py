@@ -1,13 +1,13 @@
 """The views and joint states through the policy."""
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, dropwhile
 
 from robot_interfaces.msg import PolicyStep
 from robot_interfaces.srv import StepPolicy
 from sensor_msgs.msg import JointState
 
-from robot_bringup.replay.results import Result
+from robot_bringup.replay.results import SAME_TIME_S, Result
 from robot_bringup.ros.replay.source import Source, bad_frames_noted, pose_fields, succeeded
 from robot_bringup.ros.replay.tracks import Track, messages_on
 from robot_bringup.ros.sessions import Session
@@ -23,6 +23,8 @@ class PolicyReplay:
         self.source, self._prompt = source, prompt
         views = ["left", "right"] + ["wrist"] * bool(source.topics.find("wrist"))
         self._views, self._joints = {v: source.track(v) for v in views}, source.track("joints")
+        tracks = self._views | {"joints": self._joints}
+        self._starts = {name: track.next_stamp or 0.0 for name, track in tracks.items()}
         if not (prompt or next(self._recorded_steps(), None)):
             raise InputError("the bag records no step of the policy, so give --prompt")
 
@@ -51,12 +53,20 @@ class PolicyReplay:
             yield result
 
     def _recorded_steps(self) -> Iterator[PolicyStep]:
-        return messages_on(self.source.bag, names.POLICY_STEP, PolicyStep)
+        """The policy can start before the recorder has its inputs; those steps are left out."""
+        steps = messages_on(self.source.bag, names.POLICY_STEP, PolicyStep)
+        return dropwhile(self._precedes_its_inputs, steps)
+
+    def _precedes_its_inputs(self, step: PolicyStep) -> bool:
+        used = zip([*step.views, "joints"], [*step.image_stamps, step.joint_stamp], strict=True)
+        return any(
+            geometry.seconds(stamp) < self._starts.get(name, 0.0) - SAME_TIME_S
+            for name, stamp in used
+        )
 
     def _ticks(self) -> Iterator[PolicyStep]:
         """At 20 Hz, from when every input has started, and for as long as joint states come."""
-        due = max(track.next_stamp or 0.0 for track in (*self._views.values(), self._joints))
-        number = 0
+        due, number = max(self._starts.values()), 0
         for stamp in Track(self.source.bag, self._joints.topic).stamps():
             due = max(due, stamp - 1)
             while due <= stamp:
