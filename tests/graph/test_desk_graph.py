@@ -124,13 +124,14 @@ def record_by_gamepad(node, folder):
 
 
 def test_a_gamepad_demonstration_is_recorded_from_the_live_topics(desk, tmp_path):
-    # On a busy machine a late input rightly ends a take, and the operator makes another.
+    # On a busy machine a take can end early. That earns another; a crash does not.
     for take in range(3):
         said, status = record_by_gamepad(desk[0], folder := tmp_path / str(take))
         print(said)
+        assert "Traceback" not in said
         if "Ended" in said:
             break
-    assert status == 0, said
+    assert (status, "Ended" in said) == (0, True), said
     [episode] = load_episodes([folder])
     assert episode.setup.simulated
     assert episode.views == ("left", "right", "wrist")
