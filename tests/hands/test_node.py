@@ -1,5 +1,6 @@
 """The tracker's node as a process of its own, over DDS."""
 
+import math
 import time
 from itertools import islice
 
@@ -8,6 +9,7 @@ import numpy as np
 from robot_interfaces.msg import HandState
 from sensor_msgs.msg import Image
 
+from perception.hands.smoothing import HALF_WINDOW_S
 from robot_bringup.graph import NodeSpec
 from robot_bringup.processes import NodeProcesses, private_domain
 from robot_bringup.ros.operator import client_node
@@ -15,6 +17,8 @@ from robot_core.cell import DESK_CELL, load_cell
 from robot_core.ros import geometry, names
 from robot_core.stereo import save_stereo
 from robot_core.video import read_video
+
+TRAILING_FRAMES = math.ceil(HALF_WINDOW_S * 30)
 
 
 def wait_for(condition, seconds=60):
@@ -44,26 +48,33 @@ def test_live_images_become_hand_states_without_a_backlog(clip, tmp_path):
         def stamps():
             return np.array([geometry.seconds(state.header.stamp) for state in states])
 
-        def play(start, count, period_s):
-            began = time.monotonic()
-            for number in range(count):
-                time.sleep(max(0.0, began + number * period_s - time.monotonic()))
-                for camera, side, skew in zip(cameras, images, (0, 0.008), strict=True):
-                    image = side[number % 60]
-                    image.header.stamp = geometry.to_time(start + number / 30 + skew)
-                    camera.publish(image)
+        def send(number, stamp):
+            for camera, side, skew in zip(cameras, images, (0, 0.008), strict=True):
+                image = side[number % 60]
+                image.header.stamp = geometry.to_time(stamp + skew)
+                camera.publish(image)
 
-        play(100, 60, 1 / 30)
-        wait_for(lambda: states and stamps()[-1] > 101.75)
+        def play(start, count):
+            """A 30 Hz camera by its stamps, but at the node's pace, however busy the machine is."""
+            for number in range(count):
+                send(number, stamp := start + number / 30)
+                answer = stamp - TRAILING_FRAMES / 30
+                deadline = time.monotonic() + (0.25 if number < TRAILING_FRAMES else 2)
+                while not (abs(stamps() - answer) < 0.001).any() and time.monotonic() < deadline:
+                    time.sleep(0.005)
+
+        play(100, 60)
         tracked = [state for state in states if state.tracked]
-        assert len(tracked) >= 40
+        assert len(tracked) >= 50
         assert np.median(np.diff(stamps())) < 1.01 / 30
         assert np.median([state.reprojection_px for state in tracked]) < 2
         assert tracked[0].header.frame_id == cell.arm.base_frame
 
         # The clock starts again, and frames come far faster than they can be tracked.
         states.clear()
-        play(10, 210, 0.002)
-        play(17, 30, 1 / 30)
-        wait_for(lambda: states and 17.3 < stamps()[-1] < 18, seconds=10)
+        for number in range(210):
+            send(number, 10 + number / 30)
+            time.sleep(0.001)
+        play(17, 20)
+        assert 17.3 < stamps()[-1] < 18
         assert (stamps() < 17).sum() < 150
