@@ -55,13 +55,13 @@ def test_training_lowers_the_loss_and_writes_weights_and_curves(data, tmp_path):
 
 def test_a_killed_run_resumes_to_exactly_the_same_weights(data, tmp_path):
     class Killed(GeneratorObjective):
-        batches_left = 4
+        steps_left = 4
 
-        def batch(self, rng, validation):
-            self.batches_left -= not validation
-            if self.batches_left < 0:
+        def loss(self, model, batch):
+            self.steps_left -= torch.is_grad_enabled()
+            if self.steps_left < 0:
                 raise KeyboardInterrupt
-            return super().batch(rng, validation)
+            return super().loss(model, batch)
 
     def run(objective, folder, seed, steps=6):
         torch.manual_seed(seed)

@@ -88,6 +88,7 @@ def train(
 
     def loss_of(network: Callable[..., Tensor], seed: list[int], validation: bool) -> Tensor:
         arrays = objective.batch(np.random.default_rng(seed), validation)
+        torch.manual_seed(np.random.SeedSequence(seed).generate_state(1)[0])
         with fast_precision(device):
             return objective.loss(network, [torch.from_numpy(a).to(device) for a in arrays])
 
@@ -180,11 +181,15 @@ class _Run:
         states = [optimiser.state_dict() for optimiser in self._optimisers]
         for key, array in arrays.items():
             owner, name = key.split("/", 1)
+            tensor = torch.tensor(array)
             if owner == "model":
-                weights[name] = torch.from_numpy(array)
-            else:
-                index, moment = name.split("/")
-                states[int(owner)]["state"].setdefault(int(index), {})[moment] = torch.tensor(array)
+                weights[name] = tensor
+                continue
+            index, moment = name.split("/")
+            if tensor.ndim:  # Fused steps need each moment laid out in memory as its weight is.
+                weight = self._optimisers[int(owner)].param_groups[0]["params"][int(index)]
+                tensor = torch.empty_like(weight).copy_(tensor)
+            states[int(owner)]["state"].setdefault(int(index), {})[moment] = tensor
         self._model.load_state_dict(weights)
         for optimiser, state in zip(self._optimisers, states, strict=True):
             optimiser.load_state_dict(state)
