@@ -5,6 +5,8 @@ from functools import cache
 
 import torch
 
+_MAX_FEEDERS = 6
+
 
 def best_device() -> torch.device:
     """This process's GPU if there is one, else the CPU."""
@@ -12,6 +14,12 @@ def best_device() -> torch.device:
         return torch.device("cpu")
     torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", "0")))
     return torch.device("cuda", torch.cuda.current_device())
+
+
+def spare_cores(device: torch.device) -> int:
+    """How many processes should make batches, so that a GPU does not wait for them."""
+    share = len(os.sched_getaffinity(0)) // int(os.environ.get("LOCAL_WORLD_SIZE", "1"))
+    return min(max(share - 1, 0), _MAX_FEEDERS) if device.type == "cuda" else 0
 
 
 @cache

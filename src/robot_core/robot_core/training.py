@@ -14,9 +14,10 @@ import torch
 from rich.console import Console
 from rich.progress import Progress
 from torch import Tensor, distributed, nn
+from torch.utils.data import DataLoader, Dataset
 from torch.utils.tensorboard import SummaryWriter
 
-from robot_core.compute import best_device, fast_precision
+from robot_core.compute import best_device, fast_precision, spare_cores
 from robot_core.errors import InputError, PickplayError
 from robot_core.muon import Muon
 from robot_core.poses import Array
@@ -86,26 +87,29 @@ def train(
     if distributed.is_initialized():
         shared = nn.parallel.DistributedDataParallel(model)
 
-    def loss_of(network: Callable[..., Tensor], seed: list[int], validation: bool) -> Tensor:
-        arrays = objective.batch(np.random.default_rng(seed), validation)
-        torch.manual_seed(np.random.SeedSequence(seed).generate_state(1)[0])
+    def loss_of(network: Callable[..., Tensor], batch: Sequence[Tensor]) -> Tensor:
         with fast_precision(device):
-            return objective.loss(network, [torch.from_numpy(a).to(device) for a in arrays])
+            return objective.loss(network, [tensor.to(device) for tensor in batch])
 
     @torch.no_grad()
     def validate() -> float:
         model.eval()
-        losses = [loss_of(model, [n], True).item() for n in range(_VALIDATION_BATCHES)]
+        held_out = _Batches(objective, [], validation=True)
+        losses = [loss_of(model, held_out[n]).item() for n in range(_VALIDATION_BATCHES)]
         model.train()
         return float(np.mean(losses))
 
     console = Console(stderr=True, quiet=rank > 0)
     curves = SummaryWriter(str(folder), purge_step=first_step + 1) if rank == 0 else None
     losses, saved_at, report = [], time.monotonic(), {}
+    steps = range(first_step + 1, schedule.steps + 1)
+    source = _Batches(objective, [schedule.seed, rank], validation=False)
+    batches = iter(DataLoader(source, None, sampler=steps, num_workers=spare_cores(device)))
     with Progress(console=console) as progress:
         bar = progress.add_task(folder.name, total=schedule.steps, completed=first_step)
-        for step in range(first_step + 1, schedule.steps + 1):
-            loss = loss_of(shared, [schedule.seed, rank, step], False)
+        for step, batch in zip(steps, batches, strict=True):
+            torch.manual_seed(hash((schedule.seed, rank, step)))  # Resumed runs draw the same.
+            loss = loss_of(shared, batch)
             if not loss.isfinite():
                 raise PickplayError(f"the loss became {loss.item()} at step {step}")
             run.descend(loss, step - 1)
@@ -125,6 +129,19 @@ def train(
     final_loss = report["validation"] if report else validate()
     model.cpu().eval()
     return final_loss
+
+
+@dataclass(frozen=True)
+class _Batches(Dataset[list[Tensor]]):
+    """Each comes from its number alone, so any process may make it."""
+
+    objective: Objective
+    seed: list[int]
+    validation: bool
+
+    def __getitem__(self, number: int) -> list[Tensor]:
+        rng = np.random.default_rng([*self.seed, number])
+        return [torch.from_numpy(array) for array in self.objective.batch(rng, self.validation)]
 
 
 class _Run:
