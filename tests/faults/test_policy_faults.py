@@ -4,15 +4,16 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from robot_interfaces.action import FollowPrompt, MoveArm
+from robot_interfaces.action import FollowPrompt, MoveArm, MoveHand
 from robot_interfaces.srv import ClaimArm, GetArmState
 
 from faults.rig import Cancel, rigged
 from mimicplay_control.ros.servo_link import ServoLink
 from robot_bringup import graph
+from robot_bringup.processes import NodeProcesses
 from robot_bringup.ros.operator import PromptOperator
 from robot_core.cell import DESK_CELL
-from robot_core.errors import Code
+from robot_core.errors import Code, RobotError
 from robot_core.motion import Motion, ServoTarget, Surroundings
 from robot_core.ros import messages, names
 from robot_core.ros.clients import ActionCaller, ServiceCaller
@@ -99,6 +100,27 @@ def test_the_commander_is_killed(rig, run):
         rig.kill("arm_commander")
     assert run.goal.result().status.code == Code.NODE_UNAVAILABLE
     rig.revive("arm_commander")
+
+
+def test_a_second_commander_stops_the_arm_until_it_has_gone(rig, desk_cell):
+    link, hand = (
+        ServoLink(rig.node, desk_cell.arm),
+        ActionCaller(rig.node, MoveHand, names.MOVE_HAND),
+    )
+    pose, opening = RoboplanPlanner(desk_cell).tcp_pose(rig.positions()), rig.opening
+
+    def refusal():
+        try:
+            link.send(ServoTarget(rig.now(), pose, False))
+        except RobotError as error:
+            return str(error)
+        return False
+
+    with link.engaged(), NodeProcesses([graph.arm_commander(DESK_CELL, True)]):
+        assert "two" in eventually(refusal, 0.05)
+        rig.pass_time(3)
+        assert hand(MoveHand.Goal(opening=0.02)).status.code == Code.BUSY
+    assert rig.opening == pytest.approx(opening, abs=0.002)
 
 
 def test_the_policy_is_killed(rig, run):

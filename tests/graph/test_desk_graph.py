@@ -96,13 +96,12 @@ def test_the_policy_has_the_arm_to_itself_until_it_is_stopped(desk):
     assert abs(stopped_at - before).max() > 0.01
 
 
-def record_by_gamepad(node, folder):
-    """What the recorder said after the take began, and its exit status."""
-    terminal, keys = pty.openpty()
+def test_a_gamepad_demonstration_is_recorded_from_the_live_topics(desk, tmp_path):
+    node, (terminal, keys) = desk[0], pty.openpty()
     pad, joy = node.create_publisher(Joy, "/joy", 1), Joy(axes=[0.0] * 6, buttons=[0] * 6)
     timer, targets = node.create_timer(0.03, lambda: pad.publish(joy)), []
     node.create_subscription(ServoTarget, names.SERVO_TARGET, targets.append, 10)
-    command = [*PICKPLAY, "record", "demo", folder, "--cell", DESK_CELL, "--device", "gamepad"]
+    command = [*PICKPLAY, "record", "demo", tmp_path, "--cell", DESK_CELL, "--device", "gamepad"]
     with subprocess.Popen(command, stdin=keys, stderr=subprocess.PIPE, text=True) as recorder:
 
         def await_steps(count):
@@ -120,19 +119,8 @@ def record_by_gamepad(node, folder):
         os.write(terminal, b"\nyq")
         said = recorder.communicate(timeout=60)[1]
     timer.cancel()
-    return said, recorder.returncode
-
-
-def test_a_gamepad_demonstration_is_recorded_from_the_live_topics(desk, tmp_path):
-    # On a busy machine a take can end early. That earns another; a crash does not.
-    for take in range(3):
-        said, status = record_by_gamepad(desk[0], folder := tmp_path / str(take))
-        print(said)
-        assert "Traceback" not in said
-        if "Ended" in said:
-            break
-    assert (status, "Ended" in said) == (0, True), said
-    [episode] = load_episodes([folder])
+    assert (recorder.returncode, "Ended" in said) == (0, True), said
+    [episode] = load_episodes([tmp_path])
     assert episode.setup.simulated
     assert episode.views == ("left", "right", "wrist")
     assert np.allclose(episode.actions[:, :3], [0, 0, (0.5 / 0.9) ** 2])

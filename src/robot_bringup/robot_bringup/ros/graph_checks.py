@@ -18,6 +18,7 @@ from robot_core.cell import Cell
 from robot_core.errors import InputError
 from robot_core.ros import geometry, messages, names
 from robot_core.ros.clients import ActionCaller
+from robot_core.ros.discovery import discovered
 from robot_core.ros.node import PickplayNode
 from robot_core.ros.transforms import StaticTransforms
 from robot_motion.ros.controller_manager import ControllerManager
@@ -44,6 +45,9 @@ class _Listener:
         self.last: Any = None
         qos = image_qos(node, topic) if need.kind is Image else None
         node.create_subscription(need.kind, topic, self._receive, qos or qos_profile_sensor_data)
+
+    def is_ready(self) -> bool:
+        return self.last is not None
 
     def finding(self) -> Finding:
         topic, need, stamps = self._topic, self._need, np.array(self._stamps)
@@ -82,6 +86,8 @@ def check_graph(node: PickplayNode, cell: Cell, grasping: bool) -> Iterator[Find
     listeners = {topic: _Listener(node, topic, need) for topic, need in needs.items()}
     transforms, manager = StaticTransforms(node), ControllerManager(node)
     hand = [ActionCaller(node, a, f"{names.GRIPPER}/{a.__name__.lower()}") for a in (Grasp, Move)]
+    if node.count_publishers(names.JOINT_STATES):  # With no driver there is nothing to wait for.
+        discovered(lambda: all(part.is_ready() for part in (*listeners.values(), manager, *hand)))
     time.sleep(_LISTEN_S)
 
     yield from (listener.finding() for listener in listeners.values())

@@ -16,10 +16,11 @@ from robot_bringup.processes import NodeProcesses, private_domain
 from robot_bringup.ros.operator import client_node
 from robot_core.errors import Code, RobotError
 from robot_core.ros.clients import ServiceCaller
+from robot_core.ros.discovery import discovered
 from robot_core.ros.joint_feed import simulator_drives
 from robot_core.ros.node import PickplayNode
 
-_DISCOVERY_S = 3.0
+_SETTLING_S = 3.0  # So that a second driver is not overlooked.
 
 
 @dataclass(frozen=True)
@@ -65,9 +66,10 @@ def live(needed: Callable[[bool], list[NodeSpec]], say: Callable[[str], None]) -
     """Join the running drivers, and start the nodes that are needed unless they run already."""
     interrupted = _catch_signals()
     with client_node() as node:
-        time.sleep(_DISCOVERY_S)
-        simulated = simulator_drives(node)
-        missing = [spec for spec in needed(simulated) if spec.name not in node.get_node_names()]
+        time.sleep(_SETTLING_S)
+        wanted = needed(simulated := simulator_drives(node))
+        discovered(lambda: {spec.name for spec in wanted} <= set(node.get_node_names()))
+        missing = [spec for spec in wanted if spec.name not in node.get_node_names()]
         for spec in missing:
             say(f"Starting the {spec.name} node.")
         with NodeProcesses(missing) as processes:

@@ -9,8 +9,8 @@ from rclpy.action import ActionClient
 from rclpy.node import Node
 
 from robot_core.errors import Code, RobotError
+from robot_core.ros.discovery import DISCOVERY_S, discovered
 
-DISCOVERY_S = 10.0
 _POLL_S = 0.02
 
 
@@ -32,12 +32,8 @@ class _Client:
         self._node, self.name, self.is_ready = node, name, is_ready
 
     def _await_server(self, interrupt: Callable[[], None]) -> None:
-        deadline = time.monotonic() + DISCOVERY_S
-        while not self.is_ready():
-            interrupt()
-            if time.monotonic() > deadline:
-                raise RobotError(Code.NODE_UNAVAILABLE, f"nothing serves {self.name}")
-            time.sleep(_POLL_S)
+        if not discovered(lambda: self.is_ready() or interrupt()):
+            raise RobotError(Code.NODE_UNAVAILABLE, f"nothing serves {self.name}")
 
     def _exchange(self, send: Callable[[], Any], timeout_s: float, poll: Callable[[], None]) -> Any:
         """Send on the executor's thread, where rclpy cannot miss a quick reply, and wait."""

@@ -17,7 +17,10 @@ IN_MOTION_S = 0.4  # Of silence.
 
 
 class Heartbeats:
-    """Silence is counted in this node's own beats, so its own delays accuse nobody."""
+    """Silence is counted in this node's own beats, so its own delays accuse nobody.
+
+    With its own role among the `others`, it hears any second node in that role.
+    """
 
     def __init__(self, node: Node, role: str, *others: str) -> None:
         self._beats = 0
@@ -38,7 +41,10 @@ class Heartbeats:
         def check() -> None:
             for role, expected in known.items():
                 identity, beat = self._heard[role]
-                if identity != expected or self._beats - max(beat, since) > patience_s / PERIOD_S:
+                if identity != expected:
+                    why = f"the {role} node has started again, or two are running"
+                    raise RobotError(Code.NODE_UNAVAILABLE, why)
+                if self._beats - max(beat, since) > patience_s / PERIOD_S:
                     raise RobotError(Code.NODE_UNAVAILABLE, f"the {role} node has died or hung")
 
         return check
@@ -52,4 +58,5 @@ class Heartbeats:
         self.on_beat()
 
     def _hear(self, role: str, sign: String) -> None:
-        self._heard[role] = sign.data, self._beats
+        if sign.data != self._sign.data:
+            self._heard[role] = sign.data, self._beats

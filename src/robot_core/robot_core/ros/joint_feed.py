@@ -1,7 +1,5 @@
 """The newest state of the arm and its fingers."""
 
-import time
-
 import numpy as np
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
@@ -10,9 +8,9 @@ from sensor_msgs.msg import JointState
 from robot_core.motion import JointSample
 from robot_core.robot import Robot
 from robot_core.ros import geometry, messages, names
+from robot_core.ros.discovery import discovered
 
 NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
-_NAMING_S = 8.0
 
 
 class JointFeed:
@@ -27,13 +25,13 @@ class JointFeed:
 
 def simulator_drives(node: Node) -> bool:
     """Whether the joint states come from the simulator, and from nothing else."""
-    deadline = time.monotonic() + _NAMING_S
-    while True:
-        sources = {s.node_name for s in node.get_publishers_info_by_topic(names.JOINT_STATES)}
-        # A busy machine is slow to discover a publisher, and its node's name comes later still.
-        if (sources and "_NODE_NAME_UNKNOWN_" not in sources) or time.monotonic() > deadline:
-            return sources == {names.SIMULATOR}
-        time.sleep(0.05)
+
+    def sources() -> set[str]:
+        return {s.node_name for s in node.get_publishers_info_by_topic(names.JOINT_STATES)}
+
+    # A publisher is discovered before its node's name is.
+    discovered(lambda: (found := sources()) and "_NODE_NAME_UNKNOWN_" not in found)
+    return sources() == {names.SIMULATOR}
 
 
 def to_sample(message: JointState, arm: Robot) -> JointSample | None:

@@ -19,9 +19,14 @@ class Claims:
         self._lock, self._on_death = threading.Lock(), on_death
         self._holder = ""
         self._check_holder: Callable[[], None] = lambda: None
-        self._heartbeats = Heartbeats(node, names.COMMANDER, names.TASK)
+        self._heartbeats = Heartbeats(node, names.COMMANDER, names.TASK, names.COMMANDER)
         self._heartbeats.on_beat = self._watch_holder
         node.serve(ClaimArm, names.CLAIM_ARM, self._answer)
+
+    def raise_if_rivalled(self) -> None:
+        """Two commanders would each carry out every goal, and fight over the arm."""
+        if self._heartbeats.is_alive(names.COMMANDER):
+            raise RobotError(Code.BUSY, f"two {names.COMMANDER} nodes are running; end one")
 
     @contextmanager
     def for_servo(self) -> Iterator[None]:
@@ -39,6 +44,7 @@ class Claims:
             self._take(request.holder, again=request.holder != _SERVO)
 
     def _take(self, holder: str, again: bool) -> None:
+        self.raise_if_rivalled()
         with self._lock:
             if self._holder and not (again and holder == self._holder):
                 raise RobotError(Code.BUSY, f"{self._holder} has the arm")
@@ -51,6 +57,7 @@ class Claims:
 
     def _watch_holder(self) -> None:
         try:
+            self.raise_if_rivalled()
             self._check_holder()
         except RobotError as error:
             self._on_death(error)

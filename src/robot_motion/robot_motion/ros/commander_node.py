@@ -49,10 +49,12 @@ class CommanderNode(PickplayNode):
         response.opening, response.holding = state.opening, state.holding
 
     def _move_arm(self, goal: ServerGoalHandle, _: MoveArm.Result) -> None:
+        self._claims.raise_if_rivalled()
         planned = messages.from_motion(goal.request.motion, self._joints)
         self._commander.move(planned, lambda: self.raise_if_ended(goal), goal.request.set_opening)
 
     def _move_hand(self, goal: ServerGoalHandle, _: MoveHand.Result) -> None:
+        self._claims.raise_if_rivalled()
         self.raise_if_ended(goal)
         if goal.request.grip:
             self._commander.grip()
