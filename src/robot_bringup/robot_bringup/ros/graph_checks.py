@@ -46,9 +46,6 @@ class _Listener:
         qos = image_qos(node, topic) if need.kind is Image else None
         node.create_subscription(need.kind, topic, self._receive, qos or qos_profile_sensor_data)
 
-    def is_ready(self) -> bool:
-        return self.last is not None
-
     def finding(self) -> Finding:
         topic, need, stamps = self._topic, self._need, np.array(self._stamps)
         if len(stamps) < 2:
@@ -87,7 +84,8 @@ def check_graph(node: PickplayNode, cell: Cell, grasping: bool) -> Iterator[Find
     transforms, manager = StaticTransforms(node), ControllerManager(node)
     hand = [ActionCaller(node, a, f"{names.GRIPPER}/{a.__name__.lower()}") for a in (Grasp, Move)]
     if node.count_publishers(names.JOINT_STATES):  # With no driver there is nothing to wait for.
-        discovered(lambda: all(part.is_ready() for part in (*listeners.values(), manager, *hand)))
+        discovered(lambda: manager.is_ready() and all(action.is_ready() for action in hand))
+        discovered(lambda: all(listener.last is not None for listener in listeners.values()))
     time.sleep(_LISTEN_S)
 
     yield from (listener.finding() for listener in listeners.values())

@@ -32,7 +32,7 @@ class _Client:
         self._node, self.name, self.is_ready = node, name, is_ready
 
     def _await_server(self, interrupt: Callable[[], None]) -> None:
-        if not discovered(lambda: self.is_ready() or interrupt()):
+        if not discovered(self.is_ready, interrupt):
             raise RobotError(Code.NODE_UNAVAILABLE, f"nothing serves {self.name}")
 
     def _exchange(self, send: Callable[[], Any], timeout_s: float, poll: Callable[[], None]) -> Any:

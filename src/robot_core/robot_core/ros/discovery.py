@@ -6,10 +6,11 @@ from collections.abc import Callable
 DISCOVERY_S = 10.0  # A busy machine often takes over 3 s.
 
 
-def discovered(condition: Callable[[], object]) -> bool:
+def discovered(condition: Callable[[], object], poll: Callable[[], None] = lambda: None) -> bool:
     """Returns as soon as the condition holds."""
     deadline = time.monotonic() + DISCOVERY_S
     while not condition():
+        poll()
         if time.monotonic() > deadline:
             return False
         time.sleep(0.02)
