@@ -21,9 +21,12 @@ from robot_bringup import graph
 from robot_bringup.ros.operator import Operator
 from robot_bringup.view.server import start_server
 from robot_core.cell import DEFAULT_CELL
+from robot_core.ros.joint_feed import JointFeed
 from staging import eventually
 
 CHROMIUM, DRIVER = shutil.which("chromium"), shutil.which("chromedriver")
+NOTE_EVERY_STATUS = """window.seen = new Set();
+    setInterval(() => document.querySelectorAll("textarea").forEach(b => seen.add(b.value)), 50)"""
 
 
 def free_port():
@@ -72,7 +75,7 @@ def test_its_page_cannot_be_renamed_framed_or_pointed_elsewhere(server):
     assert get("/").getheader("Content-Security-Policy") == "frame-ancestors 'none'"
 
 
-def test_a_click_picks_an_object_and_stop_stops_it(browser, running, tmp_path):
+def test_a_click_picks_an_object_and_stop_stops_it(browser, running, cell, tmp_path):
     view = graph.view(DEFAULT_CELL)
     view = replace(view, parameters=view.parameters | {"port": (port := free_port())})
     simulator = graph.simulator(DEFAULT_CELL, seed=1001, objects=1)
@@ -82,9 +85,10 @@ def test_a_click_picks_an_object_and_stop_stops_it(browser, running, tmp_path):
             box.get_attribute("value") for box in browser.find_elements(By.TAG_NAME, "textarea")
         ]
 
-    def press(label):
+    def button(label):
         path = f"//button[normalize-space()='{label}']"
-        eventually(lambda: browser.find_elements(By.XPATH, path) or False)[0].click()
+        box = eventually(lambda: browser.find_elements(By.XPATH, path) or False)[0].rect
+        return box["y"] + box["height"] / 2, box["x"] + box["width"] / 2
 
     def object_pixels():
         pixels = np.asarray(Image.open(io.BytesIO(browser.get_screenshot_as_png())).convert("RGB"))
@@ -93,30 +97,35 @@ def test_a_click_picks_an_object_and_stop_stops_it(browser, running, tmp_path):
         )  # It is green.
         return found.tolist() if len(found) > 20 else False
 
-    def click_the_object():
-        row, column = np.median(eventually(object_pixels), axis=0)
-        mouse = webdriver.ActionChains(browser)
+    def click(row, column):
+        mouse = webdriver.ActionChains(browser, duration=0)
         mouse.w3c_actions.pointer_action.move_to_location(column, row).pause(0.5).click()
         mouse.perform()
 
     slowly = {"max_speed": 0.02}  # A browser without a GPU takes seconds for each click.
     job = graph.adjusted(graph.grasp_and_drop(DEFAULT_CELL, True), motion_planner=slowly)
     with running([view, *job, simulator]) as (node, nodes):
-        operator = Operator(node)
+        operator, joints = Operator(node), JointFeed(node, cell.arm)
         operator.await_graph(nodes.raise_if_ended)
         browser.get(f"http://127.0.0.1:{port}")
-        press("Look")
+        click(*button("Look"))
         eventually(lambda: "1 objects. Click one to pick it" in status())
-        click_the_object()
-        eventually(lambda: bool({"reaching", "grasping", "lifting"} & {*status()}))
-        press("Stop")
+        # Each query takes a busy browser seconds, so none is made while the arm moves.
+        stop, at_rest = button("Stop"), eventually(lambda: joints.latest or False).positions
+        browser.execute_script(NOTE_EVERY_STATUS)
+        click(*np.median(eventually(object_pixels), axis=0))
+        eventually(lambda: abs(joints.latest.positions - at_rest).max() > 0.05)
+        click(*stop)
         eventually(
             lambda: any(text.lower().startswith(("stopped", "cancelled")) for text in status())
         )
+        assert "reaching" in browser.execute_script("return [...seen]")
         browser.save_screenshot(tmp_path / "stopped.png")
         assert operator.truth()["in_box"] == [False]
 
-        other = http.server.HTTPServer(("127.0.0.1", 0), http.server.BaseHTTPRequestHandler)
+        other = http.server.ThreadingHTTPServer(
+            ("127.0.0.1", 0), http.server.BaseHTTPRequestHandler
+        )
         threading.Thread(target=other.serve_forever, daemon=True).start()
         browser.get(f"http://localhost:{other.server_port}")
         script = """const socket = new WebSocket(arguments[0]), done = arguments[1];

@@ -19,6 +19,7 @@ from robot_core.robot_model import RobotModel, configuration, robot_urdf
 from robot_core.scene import OBSTACLE, SHOWN_GRASPS, Grasp
 
 _TRACK_POINTS = 150
+_TREMOR = 1e-3  # In radians and metres. Drawing it would keep a browser busy while the arm rests.
 _GREY, _WOOD, _BLUE, _ORANGE = (150, 150, 150), (214, 196, 166), (30, 110, 235), (240, 130, 20)
 
 
@@ -29,6 +30,8 @@ class CellScene:
         """`on_click` gets a point on the object."""
         self._scene, self._on_click, self._robot = scene, on_click, RobotModel(cell).new_scene()
         scene.configure_default_lights(cast_shadow=False)  # Shadows hide the cloud, and are slow.
+        scene.configure_environment_map(None)  # Without a GPU, it doubles the time to draw.
+        scene.add_light_ambient("/light", intensity=1.0)
         self._objects: list[Any] = []
         self._track: deque[Array] = deque(maxlen=_TRACK_POINTS)
         for number, box in enumerate([cell.table, *cell.box_panels]):
@@ -41,10 +44,14 @@ class CellScene:
             )
             for name, mesh in _link_meshes(cell).items()
         }
+        self._shown_joints = np.array(np.inf)
         self.show_arm(JointSample(0.0, np.array(cell.arm.home), np.zeros(0), 0.08))
 
     def show_arm(self, sample: JointSample) -> None:
         joints = configuration(sample.positions, sample.opening)
+        if np.allclose(joints, self._shown_joints, rtol=0, atol=_TREMOR):
+            return
+        self._shown_joints = joints
         for name, link in self._links.items():
             placed = _placed(self._robot.forwardKinematics(joints, name))
             link.wxyz, link.position = placed["wxyz"], placed["position"]

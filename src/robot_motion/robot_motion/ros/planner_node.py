@@ -14,6 +14,9 @@ from robot_core.ros.node import PickplayNode, run_node
 from robot_motion.pick_planner import PickPlanner
 from robot_motion.ros.planners import make_planner
 
+# Of each motion. A slow one has thousands, which stall a browser that has no GPU.
+_SHOWN_POINTS = 25
+
 
 class PlannerNode(PickplayNode):
     def __init__(self) -> None:
@@ -46,7 +49,8 @@ class PlannerNode(PickplayNode):
         self._path.show(self._to_path, motions)
 
     def _to_path(self, motions: list[Motion], header: Header) -> Path:
-        joints = np.vstack([motion.trajectory.positions[::3] for motion in motions])
+        paths = [motion.trajectory.positions for motion in motions]
+        joints = np.vstack([p[np.linspace(0, len(p) - 1, _SHOWN_POINTS, dtype=int)] for p in paths])
         return displays.to_path(
             np.array([self._kinematics.tcp_pose(q)[:3, 3] for q in joints]), header
         )
